@@ -1,0 +1,50 @@
+"""Errors, by who can mend them."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class InputError(Exception):
+    """The user's flags or files are wrong. The message names the cause and the mend."""
+
+
+class EhrFault(Exception):
+    """The EHR failed. No agent is to blame, so an episode that meets this is never scored."""
+
+
+class Refusal(Exception):
+    """A request was understood and turned down. The message goes to the agent, which can try again."""
+
+    def __init__(self, message: str, status: int = 400) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def causes(error: BaseException) -> list[BaseException]:
+    """The errors themselves, out of the groups that task groups wrap them in."""
+    if isinstance(error, BaseExceptionGroup):
+        return [cause for member in error.exceptions for cause in causes(member)]
+    return [error]
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal: control characters are spelled out."""
+    return "".join(c if c.isprintable() or c == "\n" else c.encode("unicode_escape").decode() for c in text)
+
+
+@contextmanager
+def exit_on_error() -> Iterator[None]:
+    """Turn an expected error into one message and an exit status. Both commands end here."""
+    try:
+        yield
+    except (Exception, KeyboardInterrupt, BaseExceptionGroup) as raised:
+        for error in causes(raised):
+            if isinstance(error, KeyboardInterrupt):
+                raise SystemExit(130) from None
+            if isinstance(error, BrokenPipeError):  # The reader left, as `head` does.
+                raise SystemExit(0) from None
+            if isinstance(error, InputError | EhrFault | Refusal | OSError):
+                print(f"Error: {printable(str(error))}", file=sys.stderr)
+                raise SystemExit(2) from None
+        raise

@@ -1,0 +1,143 @@
+"""Write an embedded store. It is an SQLite file, made whole or not at all, and never changed after."""
+
+import hashlib
+import os
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import orjson
+from zstandard import ZstdCompressionDict, ZstdCompressor
+
+from medagent_ehr.errors import InputError
+from medagent_ehr.parameters import CODED_FIELDS, PARAMETERS
+from medagent_ehr.protocol import EhrInfo
+from medagent_ehr.resources import (
+    CHART_KINDS,
+    Resource,
+    covers,
+    fold,
+    objects,
+    patient_id,
+    recorded_at,
+    strings,
+    time_field,
+)
+
+STORE_FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"MEDA")
+KIND_NUMBERS = {kind: number for number, kind in enumerate(CHART_KINDS)}
+
+# Most of a record's bytes repeat from row to row. So a body is compressed against a sample record, and
+# its coded fields are kept once as a facet, which a search tests once for all the rows that share it.
+_TABLES = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {STORE_FORMAT};
+PRAGMA journal_mode = OFF;
+PRAGMA synchronous = OFF;
+PRAGMA cache_size = -32000;
+CREATE TABLE info (json BLOB);
+CREATE TABLE samples (n INTEGER PRIMARY KEY, json BLOB);
+CREATE TABLE facets (n INTEGER PRIMARY KEY, kind INTEGER, json BLOB);
+CREATE TABLE patient_keys (key TEXT, patient TEXT, PRIMARY KEY (key, patient)) WITHOUT ROWID;
+CREATE TABLE resources (
+    n INTEGER PRIMARY KEY, kind INTEGER, id TEXT, patient TEXT, facet INTEGER,
+    low INTEGER, high INTEGER, floating INTEGER, recorded INTEGER, sample INTEGER, body BLOB
+);
+"""
+_INDEXES = """
+CREATE INDEX by_id ON resources (id, kind);
+CREATE INDEX by_chart ON resources (patient, kind, facet, low, high);
+"""
+# Exports made in several passes hold a resource more than once. The last copy is the newest.
+_DROP_REPEATS = """
+DELETE FROM resources WHERE n IN (
+    SELECT early.n FROM (SELECT id, kind, max(n) AS last FROM resources GROUP BY id, kind HAVING count(*) > 1)
+    JOIN resources AS early USING (id, kind) WHERE early.n < last
+) RETURNING kind
+"""
+_FACETS_IN_MEMORY = 50_000
+
+
+def write_store(path: Path, resources: Iterable[Resource], origin: EhrInfo | None = None) -> EhrInfo:
+    """Store resources of the five chart kinds, each with an `id`. Their order becomes the EHR's own.
+
+    A snapshot of a server passes that server as `origin`, and keeps its identity.
+    """
+    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    partial.unlink(missing_ok=True)
+    try:
+        with closing(sqlite3.connect(partial)) as db:
+            db.executescript(_TABLES)
+            packer = _Packer(db)
+            db.executemany(f"INSERT INTO resources VALUES (NULL{', ?' * 10})", packer.rows(resources))
+            db.executescript(_INDEXES)
+            packer.counts.subtract(kind for (kind,) in db.execute(_DROP_REPEATS))
+            counts = {kind: packer.counts[number] for kind, number in KIND_NUMBERS.items()}
+            digest = origin.digest if origin else packer.digest.hexdigest()
+            info = EhrInfo(digest, counts, origin is not None and origin.official)
+            db.execute("INSERT INTO info VALUES (?)", [orjson.dumps(asdict(info))])
+            db.commit()
+        with partial.open("rb+") as file:
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except sqlite3.OperationalError as error:
+        raise InputError(f"Cannot write the store {path}: {error}.") from error
+    finally:
+        partial.unlink(missing_ok=True)
+    return info
+
+
+def patient_keys(patient: Resource) -> set[str]:
+    """What the store can look a patient up by, without reading every other. The empty key lists them all."""
+    identifiers = strings([identifier.get("value") for identifier in objects(patient.get("identifier"))])
+    names = PARAMETERS["Patient"]["name"].values(patient)
+    return {"", *(f"identifier:{value}" for value in identifiers), *(f"name:{fold(name)}" for name in names)}
+
+
+class _Packer:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.digest = hashlib.sha256()
+        self.counts: Counter[int] = Counter()
+        self._db = db
+        self._facets: dict[tuple[int, bytes], int | None] = {}
+        self._compressors: dict[int, ZstdCompressor] = {}
+
+    def rows(self, resources: Iterable[Resource]) -> Iterator[tuple[Any, ...]]:
+        for resource in resources:
+            kind = KIND_NUMBERS[resource["resourceType"]]
+            body = orjson.dumps(resource)
+            self.digest.update(body)
+            self.counts[kind] += 1
+            if kind == KIND_NUMBERS["Patient"]:
+                keys = [(key, resource["id"]) for key in patient_keys(resource)]
+                self._db.executemany("INSERT OR IGNORE INTO patient_keys VALUES (?, ?)", keys)
+            sample = 2 * kind + ("valueQuantity" in resource)  # Labs and vital signs look little alike.
+            compressor = self._compressors.get(sample) or self._add_sample(sample, body)
+            yield (
+                kind,
+                resource["id"],
+                patient_id(resource),
+                self._facet(kind, resource),
+                *(covers(time_field(resource)) or (None, None, False)),
+                recorded_at(resource),
+                sample,
+                compressor.compress(body),
+            )
+
+    def _facet(self, kind: int, resource: Resource) -> int | None:
+        key = kind, orjson.dumps(list(map(resource.get, CODED_FIELDS)))
+        if key not in self._facets:
+            if len(self._facets) >= _FACETS_IN_MEMORY:
+                self._facets.clear()  # A facet that is stored twice does no harm.
+            self._facets[key] = self._db.execute("INSERT INTO facets VALUES (NULL, ?, ?)", key).lastrowid
+        return self._facets[key]
+
+    def _add_sample(self, number: int, body: bytes) -> ZstdCompressor:
+        self._db.execute("INSERT INTO samples VALUES (?, ?)", (number, body))
+        self._compressors[number] = ZstdCompressor(level=1, dict_data=ZstdCompressionDict(body))
+        return self._compressors[number]

@@ -1,0 +1,1 @@
+"""Builders, mocks and outside programs that tests share."""
