@@ -1,16 +1,22 @@
 """Open the EHR that an `--ehr` value names."""
 
+import asyncio
+import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import ExitStack, asynccontextmanager, closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from medagent_ehr.cohorts.catalog import Notify, cohort_store
-from medagent_ehr.errors import InputError
+from medagent_ehr.errors import InputError, printable
 from medagent_ehr.protocol import Ehr
 from medagent_ehr.store import Store, is_store
 
 BUILTIN = "builtin:"
 DEFAULT_SOURCE = f"{BUILTIN}core"
+STARTUP_WAIT = 300.0
+
+_WORTH_IMPORTING = 50_000
 
 
 def is_url(source: str) -> bool:
@@ -28,12 +34,46 @@ def portable(source: str) -> str:
     return str(Path(source).expanduser().resolve())
 
 
+def local_path(source: str) -> Path:
+    path = Path(source).expanduser()
+    if not source or not path.exists():
+        raise InputError(
+            f'There is no file or folder "{source}". An EHR is FHIR files, a store, '
+            f"{BUILTIN}NAME, or a URL that starts with http:// or https://."
+        )
+    return path
+
+
 @asynccontextmanager
-async def open_ehr(source: str, notify: Notify = lambda _: None) -> AsyncIterator[Ehr]:
-    """`notify` hears of anything slow, such as a cohort being built or a server still starting."""
+async def open_ehr(source: str, notify: Notify = lambda _: None, *, wait: float = 3) -> AsyncIterator[Ehr]:
+    """`notify` hears of anything slow, such as a cohort being built or a server still starting.
+
+    `wait` is how many seconds a server is given to start.
+    """
     name = cohort_name(source)
-    path = Path(source).expanduser() if name is None else cohort_store(name, notify)
-    if not is_store(path):
-        raise InputError(f"{source} is not a store.")
-    with closing(Store(path)) as store:
-        yield store
+    path = local_path(source) if name is None else cohort_store(name, notify)
+    with ExitStack() as stack:
+        if not is_store(path):
+            folder = stack.enter_context(TemporaryDirectory(prefix="medagent-", ignore_cleanup_errors=True))
+            path = await _load(path, Path(folder, "store.sqlite"), notify)
+        yield stack.enter_context(closing(Store(path)))
+
+
+async def _load(files: Path, store: Path, notify: Notify) -> Path:
+    from medagent_ehr.importing import import_files
+
+    abandoned = threading.Event()
+
+    def progress(taken: int) -> None:
+        if abandoned.is_set():
+            raise asyncio.CancelledError
+        if taken == _WORTH_IMPORTING:
+            notify(f"Loading {files}. To do this only once, make a store with `medagent ehr import`.")
+
+    try:
+        imported = await asyncio.to_thread(import_files, [files], store, progress)
+    finally:
+        abandoned.set()
+    for note in imported.notes():
+        notify(printable(note))
+    return store

@@ -1,0 +1,185 @@
+"""Turn resources as exporters write them into those that a store keeps, and account for the rest."""
+
+import hashlib
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from medagent_ehr.errors import InputError
+from medagent_ehr.files import NotFhir, documents, files_in, is_json_file, is_resource
+from medagent_ehr.limits import MAX_DEPTH, MAX_RESOURCE_BYTES, may_be_too_deep, megabytes, too_deep
+from medagent_ehr.references import alias_in, aliases, contained_medication, name_drug, needs_drug, relink
+from medagent_ehr.resources import CHART_KINDS, Resource, dig, objects, patient_id, referenced_id
+
+# Fields that only another version of FHIR has. Read as R4, such a record would lose its drug or its time.
+_OTHER_VERSIONS = {
+    "MedicationOrder": {"resourceType": "DSTU2"},
+    "MedicationRequest": {"medication": "R5"},
+    "Procedure": {"occurrenceDateTime": "R5", "occurrencePeriod": "R5"},
+    "Condition": {"assertedDate": "STU3", "dateRecorded": "DSTU2"},
+}
+
+
+@dataclass
+class Account:
+    """What did not go into a store as it stood."""
+
+    other_kinds: Counter[str] = field(default_factory=Counter)
+    other_files: dict[Path, str] = field(default_factory=dict)
+    """Each with the reason."""
+    remarks: Counter[str] = field(default_factory=Counter)
+    """How many there were of each thing that a user should know of."""
+
+
+class _Unfit(Exception):
+    """A resource cannot be taken. Whoever catches this knows where it came from."""
+
+
+class Intake:
+    """Give it every source, then call `finish` for the records that point to something read after them."""
+
+    def __init__(self) -> None:
+        self.account = Account()
+        self._patients: set[str] = set()
+        self._records: Counter[str | None] = Counter()
+        # SQLite's nameless database spills to disk, so memory stays flat however much must wait.
+        self._db = sqlite3.connect("")
+        self._db.executescript("""
+            CREATE TABLE targets (kind TEXT, alias TEXT, id TEXT, json BLOB, PRIMARY KEY (kind, alias, id));
+            CREATE TABLE waiting (json BLOB);
+        """)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def folder(self, folder: Path) -> Iterator[Resource]:
+        for path in files_in(folder):
+            if not is_json_file(path):
+                self.account.other_files[path] = "not named .json, .ndjson or .jsonl"
+                continue
+            try:
+                yield from self.file(path)
+            except NotFhir:
+                self.account.other_files[path] = "holds no FHIR resource"
+
+    def file(self, path: Path) -> Iterator[Resource]:
+        for resource, line, json in documents(path):
+            try:
+                if may_be_too_deep(json) and too_deep(resource):
+                    raise _Unfit(f"a resource may be nested at most {MAX_DEPTH} levels deep.")
+                yield from self._take(resource, len(json))
+            except _Unfit as unfit:
+                raise InputError(f"{path}, line {line}: {unfit}") from None
+
+    def finish(self) -> Iterator[Resource]:
+        for (json,) in self._db.execute("SELECT json FROM waiting ORDER BY rowid"):
+            record = orjson.loads(json)
+            self._link(record)
+            if needs_drug(record) and not name_drug(record, None):
+                self.account.remarks["Orders with no drug, as their Medication is not in the data"] += 1
+            self._records[patient_id(record)] += 1
+            yield record
+        if orphans := sum(count for id, count in self._records.items() if id not in self._patients):
+            self.account.remarks["Records on no chart, as their patient is not in the data"] += orphans
+
+    def _take(self, resource: Resource, size: int, full_url: Any = None) -> Iterator[Resource]:
+        """`size` is that of the whole document, and so the most that the resource can take."""
+        kind = resource["resourceType"]
+        for name, version in _OTHER_VERSIONS.get(kind, {}).items():
+            if name in resource:
+                raise _Unfit(f"this {kind} is FHIR {version}, and only R4 is read. Export the data as R4.")
+        if kind == "Bundle":
+            yield from self._bundle(resource, size)
+            return
+        if kind in ("Patient", "Medication"):
+            self._remember(resource, full_url)
+        if kind not in CHART_KINDS:
+            self.account.other_kinds[kind] += 1
+            return
+        if size > MAX_RESOURCE_BYTES and len(orjson.dumps(resource)) > MAX_RESOURCE_BYTES:
+            raise _Unfit(
+                f"a resource may take at most {megabytes(MAX_RESOURCE_BYTES)}. Take this {kind} out."
+            )
+        _give_id(resource, full_url)
+        if kind == "Patient":
+            self._patients.add(resource["id"])
+            yield resource
+        elif patient := self._link(resource):
+            self._records[patient] += 1
+            yield resource
+        else:
+            self._db.execute("INSERT INTO waiting VALUES (?)", [orjson.dumps(resource)])
+
+    def _bundle(self, bundle: Resource, size: int) -> Iterator[Resource]:
+        entries = bundle.get("entry") or []
+        if not isinstance(entries, list):
+            raise _Unfit('the "entry" of this Bundle is not a list.')
+        if any(link.get("relation") == "next" for link in objects(bundle.get("link"))):
+            self.account.remarks["Bundles that are one page of a search, whose others may be missing"] += 1
+        targets = {}
+        for entry in objects(entries):
+            if is_resource(resource := entry.get("resource")) and isinstance(
+                url := entry.get("fullUrl"), str
+            ):
+                _give_id(resource, url)
+                targets[url] = f"{resource['resourceType']}/{resource['id']}"
+        numbered = list(enumerate(entries, 1))
+        # A history lists the newest version first, and a store keeps the last that it is given.
+        for number, entry in reversed(numbered) if bundle.get("type") == "history" else numbered:
+            try:
+                if isinstance(entry, dict) and "resource" not in entry and "resourceType" not in entry:
+                    self.account.remarks["Bundle entries passed over, as they hold no resource"] += 1
+                    continue
+                if not is_resource(resource := dig(entry, "resource")):
+                    raise _Unfit('it must have a "resource" with a "resourceType".')
+                if targets and resource["resourceType"] in CHART_KINDS:
+                    relink(resource, targets)
+                yield from self._take(resource, size, entry.get("fullUrl"))
+            except _Unfit as unfit:
+                raise _Unfit(f"entry {number} of the Bundle: {unfit}") from None
+
+    def _remember(self, resource: Resource, full_url: Any) -> None:
+        _give_id(resource, full_url)
+        kind, id = resource["resourceType"], resource["id"]
+        json = orjson.dumps({name: resource.get(name) for name in ("id", "code", "ingredient")})
+        names = aliases(resource) + ([full_url] if isinstance(full_url, str) else [])
+        self._db.executemany("REPLACE INTO targets VALUES (?, ?, ?, ?)", [(kind, n, id, json) for n in names])
+
+    def _link(self, record: Resource) -> str | None:
+        """Resolve what can be so far. Once nothing is left, this gives the id of the record's patient."""
+        if (patient := patient_id(record)) is None and (
+            found := self._find("Patient", record.get("subject"))
+        ):
+            patient = found["id"]
+            record["subject"]["reference"] = f"Patient/{patient}"
+        if needs_drug(record):
+            medication = contained_medication(record) or self._find(
+                "Medication", record["medicationReference"]
+            )
+            if not (medication and name_drug(record, medication)):
+                return None
+        return patient
+
+    def _find(self, kind: str, reference: Any) -> Resource | None:
+        """The one resource that a reference means. An identifier that several share means none."""
+        sql = "SELECT json FROM targets WHERE kind = ? AND alias = ? LIMIT 2"
+        rows = self._db.execute(sql, (kind, alias_in(reference, kind))).fetchall()
+        return orjson.loads(rows[0][0]) if len(rows) == 1 else None
+
+
+def _give_id(resource: Resource, full_url: Any) -> None:
+    """A transaction leaves ids to the server. Ours are the same at every import."""
+    id = resource.get("id")
+    if id and isinstance(id, str):
+        return
+    if isinstance(id, int):
+        resource["id"] = str(id)
+    elif isinstance(full_url, str) and (named := referenced_id(full_url).rpartition(":")[2]):
+        resource["id"] = named
+    else:
+        resource["id"] = hashlib.sha256(orjson.dumps(resource)).hexdigest()[:32]
