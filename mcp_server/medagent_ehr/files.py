@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from io import BufferedIOBase
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import orjson
 
@@ -69,7 +69,7 @@ def documents(path: Path) -> Iterator[Document]:
         raise NotFhir(f'{path} holds no FHIR resource: nothing in it has a "resourceType".')
 
 
-def is_resource(value: Any) -> bool:
+def is_resource(value: Any) -> TypeGuard[Resource]:
     return isinstance(value, dict) and isinstance(value.get("resourceType"), str)
 
 

@@ -13,6 +13,10 @@ Filters = tuple[tuple[str, str], ...]
 PAGE_SIZE = 20  # The official container's.
 MAX_PAGE_SIZE = 5000
 
+# What may stand in a URL's path. Real ids run past FHIR's 64 characters, and some hold an underscore.
+KIND = re.compile(r"[A-Z][A-Za-z]{1,63}")
+ID = re.compile(r"(?!\.+$)[A-Za-z0-9._-]{1,128}")
+
 # These shape a reply and match nothing. Replies here are always whole resources in JSON.
 _PRESENTATION = frozenset({"_format", "_pretty", "_total", "_elements", "_summary"})
 _CHAIN = re.compile(r"(?:patient|subject)(?::Patient)?(?:\.|:(?=identifier$))(.+)")
