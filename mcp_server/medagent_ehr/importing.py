@@ -1,9 +1,10 @@
-"""Make a store from FHIR files."""
+"""Make a store from FHIR files and servers."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from medagent_ehr.errors import InputError
 from medagent_ehr.intake import Account, Intake
@@ -16,6 +17,12 @@ Progress = Callable[[int], None]
 
 _PROGRESS_EVERY = 1000
 _FILES_NAMED = 10
+
+
+class Server(Protocol):
+    info: EhrInfo
+
+    def resources(self) -> Iterator[Resource]: ...
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,10 @@ class Imported:
         return lines + [f"{remark}: {count:,}." for remark, count in self.account.remarks.items()]
 
 
-def import_files(paths: Sequence[Path], out: Path, progress: Progress = lambda _: None) -> Imported:
+def import_store(
+    sources: Sequence[Path | Server], out: Path, progress: Progress = lambda _: None
+) -> Imported:
+    """A store of one server alone is a snapshot, and keeps that server's identity."""
     taken = 0
 
     def counted(resources: Iterable[Resource]) -> Iterator[Resource]:
@@ -46,20 +56,25 @@ def import_files(paths: Sequence[Path], out: Path, progress: Progress = lambda _
                 progress(taken)
             yield resource
         if not taken:
-            kinds = ", ".join(CHART_KINDS)
             raise InputError(
-                f"{', '.join(map(str, paths))} holds no FHIR resource that the tools read ({kinds}). "
-                "Name NDJSON or JSON files, or a folder of them."
+                f"Found no FHIR resource that the tools read ({', '.join(CHART_KINDS)}) "
+                f"in {', '.join(map(str, sources))}. Name NDJSON or JSON files, or a folder of them."
             )
 
+    origin = sources[0].info if len(sources) == 1 and not isinstance(sources[0], Path) else None
     with closing(Intake()) as intake:
-        info = write_store(out, counted(_resources(intake, paths)))
+        info = write_store(out, counted(_resources(intake, sources)), origin)
     if repeats := taken - sum(info.counts.values()):
         intake.account.remarks["Resources passed over for a later one with the same id"] = repeats
     return Imported(info, intake.account)
 
 
-def _resources(intake: Intake, paths: Sequence[Path]) -> Iterator[Resource]:
-    for path in paths:
-        yield from intake.folder(path) if path.is_dir() else intake.file(path)
+def _resources(intake: Intake, sources: Sequence[Path | Server]) -> Iterator[Resource]:
+    for source in sources:
+        if not isinstance(source, Path):
+            yield from intake.server(source.resources())
+        elif source.is_dir():
+            yield from intake.folder(source)
+        else:
+            yield from intake.file(source)
     yield from intake.finish()

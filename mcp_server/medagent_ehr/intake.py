@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -75,6 +75,16 @@ class Intake:
                 yield from self._take(resource, len(json))
             except _Unfit as unfit:
                 raise InputError(f"{path}, line {line}: {unfit}") from None
+
+    def server(self, resources: Iterable[Resource]) -> Iterator[Resource]:
+        """A server's records are taken as they are, so that a snapshot answers just as it does."""
+        for resource in resources:
+            if resource["resourceType"] == "Patient":
+                self._remember(resource, None)
+                self._patients.add(resource["id"])
+            else:
+                self._records[patient_id(resource)] += 1
+            yield resource
 
     def finish(self) -> Iterator[Resource]:
         for (json,) in self._db.execute("SELECT json FROM waiting ORDER BY rowid"):

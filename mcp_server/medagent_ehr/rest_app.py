@@ -1,4 +1,4 @@
-"""An `Ehr` as a read-only FHIR endpoint at /fhir/, for code that was written for the benchmark's container."""
+"""An `Ehr` as a read-only FHIR endpoint at /fhir/, for code written for the benchmark's container."""
 
 import orjson
 from starlette.applications import Starlette

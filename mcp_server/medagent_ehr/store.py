@@ -4,6 +4,7 @@ import asyncio
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from zstandard import ZstdCompressionDict, ZstdDecompressor, ZstdError
 
 from medagent_ehr.errors import EhrFault, InputError, Refusal
 from medagent_ehr.matching import Criterion, select
+from medagent_ehr.official import OFFICIAL_COUNTS, is_official
 from medagent_ehr.parameters import CODED_FIELDS, parameters_of
 from medagent_ehr.protocol import EhrInfo, Page, Receipt, Write
 from medagent_ehr.query import Query, escape, without_chains
@@ -39,6 +41,9 @@ class Store:
         self._admitted = lru_cache(maxsize=512)(self._admit)
         try:
             self._info = self._reader().info(path)
+            if self._info.counts == OFFICIAL_COUNTS:  # An export of the container is its data too.
+                official = is_official(self._info.counts, self._patient_ids(Query("Patient")))
+                self._info = replace(self._info, official=official)
         except sqlite3.DatabaseError as error:
             self.close()
             raise InputError(f"The store {path} is damaged or cut off ({error}). Make it again.") from error
