@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import asdict
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,7 @@ KIND_NUMBERS = {kind: number for number, kind in enumerate(CHART_KINDS)}
 # Most of a record's bytes repeat from row to row. So a body is compressed against a sample record, and
 # its coded fields are kept once as a facet, which a search tests once for all the rows that share it.
 _TABLES = f"""
+PRAGMA page_size = 16384;
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {STORE_FORMAT};
 PRAGMA journal_mode = OFF;
@@ -61,6 +63,7 @@ DELETE FROM resources WHERE n IN (
 ) RETURNING kind
 """
 _FACETS_IN_MEMORY = 50_000
+_BATCH = 250
 
 
 def write_store(path: Path, resources: Iterable[Resource], origin: EhrInfo | None = None) -> EhrInfo:
@@ -74,7 +77,9 @@ def write_store(path: Path, resources: Iterable[Resource], origin: EhrInfo | Non
         with closing(sqlite3.connect(partial)) as db:
             db.executescript(_TABLES)
             packer = _Packer(db)
-            db.executemany(f"INSERT INTO resources VALUES (NULL{', ?' * 10})", packer.rows(resources))
+            remaining = iter(resources)
+            while batch := list(islice(remaining, _BATCH)):
+                packer.insert(batch)
             db.executescript(_INDEXES)
             packer.counts.subtract(kind for (kind,) in db.execute(_DROP_REPEATS))
             counts = {kind: packer.counts[number] for kind, number in KIND_NUMBERS.items()}
@@ -107,37 +112,67 @@ class _Packer:
         self._facets: dict[tuple[int, bytes], int | None] = {}
         self._compressors: dict[int, ZstdCompressor] = {}
 
-    def rows(self, resources: Iterable[Resource]) -> Iterator[tuple[Any, ...]]:
-        for resource in resources:
-            kind = KIND_NUMBERS[resource["resourceType"]]
-            body = orjson.dumps(resource)
-            self.digest.update(body)
-            self.counts[kind] += 1
-            if kind == KIND_NUMBERS["Patient"]:
-                keys = [(key, resource["id"]) for key in patient_keys(resource)]
-                self._db.executemany("INSERT OR IGNORE INTO patient_keys VALUES (?, ?)", keys)
-            sample = 2 * kind + ("valueQuantity" in resource)  # Labs and vital signs look little alike.
-            compressor = self._compressors.get(sample) or self._add_sample(sample, body)
-            yield (
-                kind,
-                resource["id"],
-                patient_id(resource),
-                self._facet(kind, resource),
-                *(covers(time_field(resource)) or (None, None, False)),
-                recorded_at(resource),
-                sample,
-                compressor.compress(body),
-            )
+    def insert(self, batch: list[Resource]) -> None:
+        """One column at a time: short loops keep the processor's caches warm, and many run in C."""
+        kinds = [KIND_NUMBERS[resource["resourceType"]] for resource in batch]
+        bodies = list(map(orjson.dumps, batch))
+        self.digest.update(b"".join(bodies))
+        self.counts.update(kinds)
+        for patient in [resource for resource in batch if resource["resourceType"] == "Patient"]:
+            keys = [(key, patient["id"]) for key in patient_keys(patient)]
+            self._db.executemany("INSERT OR IGNORE INTO patient_keys VALUES (?, ?)", keys)
+        coded = zip(kinds, [orjson.dumps([*map(each.get, CODED_FIELDS)]) for each in batch], strict=True)
+        # Labs and vital signs look little alike.
+        samples = [2 * kind + ("valueQuantity" in each) for kind, each in zip(kinds, batch, strict=True)]
+        # sqlite3 binds a bytearray at once, but first looks for an adapter for bytes.
+        packed = [
+            bytearray((self._compressors.get(sample) or self._add_sample(sample, body)).compress(body))
+            for sample, body in zip(samples, bodies, strict=True)
+        ]
+        rows = zip(
+            kinds,
+            [resource["id"] for resource in batch],
+            _patients(batch),
+            [self._facets.get(key) or self._add_facet(key) for key in coded],
+            *zip(*_times(batch), strict=True),
+            samples,
+            packed,
+            strict=True,
+        )
+        values = ", ".join([f"(NULL{', ?' * 10})"] * len(batch))
+        self._db.execute(f"INSERT INTO resources VALUES {values}", [*chain.from_iterable(rows)])
 
-    def _facet(self, kind: int, resource: Resource) -> int | None:
-        key = kind, orjson.dumps(list(map(resource.get, CODED_FIELDS)))
-        if key not in self._facets:
-            if len(self._facets) >= _FACETS_IN_MEMORY:
-                self._facets.clear()  # A facet that is stored twice does no harm.
-            self._facets[key] = self._db.execute("INSERT INTO facets VALUES (NULL, ?, ?)", key).lastrowid
-        return self._facets[key]
+    def _add_facet(self, coded: tuple[int, bytes]) -> int | None:
+        if len(self._facets) >= _FACETS_IN_MEMORY:
+            self._facets.clear()  # A facet that is stored twice does no harm.
+        self._facets[coded] = self._db.execute("INSERT INTO facets VALUES (NULL, ?, ?)", coded).lastrowid
+        return self._facets[coded]
 
     def _add_sample(self, number: int, body: bytes) -> ZstdCompressor:
         self._db.execute("INSERT INTO samples VALUES (?, ?)", (number, body))
-        self._compressors[number] = ZstdCompressor(level=1, dict_data=ZstdCompressionDict(body))
+        # Level -1 skips entropy coding, which doubles the time and saves nothing on so short a body.
+        self._compressors[number] = ZstdCompressor(level=-1, dict_data=ZstdCompressionDict(body))
         return self._compressors[number]
+
+
+def _patients(batch: list[Resource]) -> Iterator[str | None]:
+    last = patient = None
+    for resource in batch:
+        if resource["resourceType"] == "Patient":
+            yield patient_id(resource)
+            continue
+        if (subject := resource.get("subject")) != last:
+            last, patient = subject, patient_id(resource)
+        yield patient
+
+
+def _times(batch: list[Resource]) -> Iterator[tuple[int | None, int | None, int, int | None]]:
+    """The columns from `low` to `recorded`. Neighbours, such as the results of one draw, often share them."""
+    last = None
+    for resource in batch:
+        # All that `recorded_at` reads.
+        dates = time_field(resource), resource.get("issued"), resource.get("recordedDate")
+        if dates != last:
+            low, high, floating = covers(dates[0]) or (None, None, False)
+            last, columns = dates, (low, high, int(floating), recorded_at(resource))
+        yield columns
