@@ -34,10 +34,10 @@ class Body:
         self._drift = dict.fromkeys(_MEASURES, (-100 * YEAR, 0.0))
         self.settle(_BY_GENDER.get(gender, {}))
 
-    def settle(self, levels: Mapping[str, float]) -> None:
+    def settle(self, levels: Mapping[str, float], severity: float = 1) -> None:
         """Move set points for good, as a long-term problem does."""
         for code, level in levels.items():
-            self._set_points[code] *= level / _MEASURES[code].usual
+            self._set_points[code] *= 1 + (level / _MEASURES[code].usual - 1) * severity
 
     def measure(
         self, minute: int, codes: Iterable[str], upset: Mapping[str, float], severity: float

@@ -40,7 +40,7 @@ class Care:
 
     def develop(self, minute: int, problem: str) -> None:
         self.problems[problem] = minute
-        self._body.settle(PROBLEMS[problem].levels)
+        self._body.settle(PROBLEMS[problem].levels, 0.65 + 0.7 * self._dice.fraction())
 
     def visit(self, minute: int) -> None:
         chart, dice = self.chart, self._dice
@@ -125,9 +125,10 @@ class Care:
             chart.diagnose(rounds, code, stay.start)
         for code, onset in self.problems.items():
             chart.diagnose(rounds, code, onset)
-        for name in illness.drugs:
-            if DRUGS[name].frequency == ONCE and dice.chance(0.25 + 0.7 * severity):
-                chart.prescribe(rounds, DRUGS[name])
+        # Single doses are repeated while the patient is ill, and standing treatment is renewed now and then.
+        for drug in (DRUGS[name] for name in illness.drugs):
+            if dice.chance(severity if drug.frequency == ONCE else 0.2):
+                chart.prescribe(rounds, drug)
 
     def _home_drugs(self) -> list[Drug]:
         drugs = [DRUGS[name] for code in self.problems for name in PROBLEMS[code].drugs]

@@ -78,7 +78,7 @@ def cast(people: Sequence[Person], dice: Dice, *, days: int, visits: int, longes
             latest.append(Latest("MG", value, -DAY - minutes))
         if part in potassium:
             latest.append(Latest("K", potassium[part]))
-        if part in a1c and person.age > 4:
+        if part in a1c:
             latest.append(Latest("A1C", minute=-a1c[part] * DAY + dice.between(-2 * HOUR, 5 * HOUR)))
         if part < _IN_HOSPITAL:
             diabetic = person.age > PROBLEMS[DIABETES].from_age + 10 and a1c.get(part, 0) * DAY < 2 * YEAR

@@ -16,7 +16,11 @@ from medagent_ehr.cohorts.tables.problems import PROBLEMS
 from medagent_ehr.cohorts.tables.procedures import PROCEDURES
 from medagent_ehr.resources import Resource
 
-_DIAGNOSES = COMPLICATIONS | {code: row.text for code, row in (*PROBLEMS.items(), *ILLNESSES.items())}
+_DIAGNOSES = (
+    COMPLICATIONS
+    | {code: problem.text for code, problem in PROBLEMS.items()}
+    | {code: illness.text for code, illness in ILLNESSES.items()}
+)
 _FIRST_ID = 1_000_000
 
 

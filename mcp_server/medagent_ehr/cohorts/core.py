@@ -18,7 +18,7 @@ _SHOWCASE = (
     ("S4669201", "Kofi Mensah", "male", date(1989, 6, 2), ("D57.1",), "D57.00", "a sickle-cell crisis"),
 )
 # By place in the cast: a problem that keeps bringing someone back, their year of birth and days in hospital.
-_LARGE_CHARTS = {3: ("D57.1", 1989, 480), 17: ("K50.90", 1978, 300), 33: ("C92.00", 1957, 210)}
+_LARGE_CHARTS = {3: ("D57.1", 1989, 520), 17: ("K50.90", 1978, 300), 33: ("C92.00", 1957, 210)}
 _NOVEMBER_BIRTHDAYS = {8: 13, 21: 14, 40: 12, 58: 14, 66: 13, 74: 15, 83: 11}
 _NAMESAKES = {62: 12, 79: 45}
 
@@ -45,7 +45,7 @@ def resources() -> Iterator[Resource]:
     for place, (_, year, _) in _LARGE_CHARTS.items():
         people[place] = people[place]._replace(born=people[place].born.replace(year=year))
 
-    plans = cast(people, dice, days=53, visits=46, longest_stay=14)
+    plans = cast(people, dice, days=52, visits=46, longest_stay=14)
     for place, (problem, _, days) in _LARGE_CHARTS.items():
         plans[place] = plans[place]._replace(problems=(problem,), hospital_days=days, longest_stay=11)
     for place, (*_, problems, illness, _) in enumerate(_SHOWCASE):

@@ -13,6 +13,7 @@ from medagent_ehr.cohorts.tables.illnesses import ILLNESSES
 from medagent_ehr.cohorts.tables.measures import PANELS
 from medagent_ehr.cohorts.tables.problems import PROBLEMS
 
+_ADULT = 18
 # A test, the level below which the ward replaces it, the drug, and the diagnosis.
 _REPLACEMENTS = (("K", 3.5, "potassium", "E87.6"), ("MG", 1.6, "magnesium", "E83.42"))
 
@@ -45,8 +46,9 @@ class Plan(NamedTuple):
 
 def write_chart(plan: Plan, dice: Dice) -> Chart:
     chart = Chart(plan.person, dice)
-    if plan.person.age >= 0:
-        _live(plan, Care(chart), dice)
+    if plan.person.age < _ADULT:
+        return chart  # The tables hold adults' values and doses.
+    _live(plan, Care(chart), dice)
     for panel in plan.never:
         for code in PANELS[panel]:
             chart.labs.pop(code, None)
@@ -57,11 +59,11 @@ def write_chart(plan: Plan, dice: Dice) -> Chart:
 
 
 def _live(plan: Plan, care: Care, dice: Dice) -> None:
-    years = min(dice.between(6, 11), max(plan.person.age - 18, 2), plan.person.age)
+    years = min(dice.between(6, 11), max(plan.person.age - _ADULT, 1))
     start = -years * YEAR
     onsets = _onsets(plan, start, dice)
     had: set[str] = set()
-    for begin, end in _encounters(plan, start, dice) if years else ():
+    for begin, end in _encounters(plan, start, dice):
         for code, onset in onsets.items():
             if onset <= begin and code not in care.problems:
                 care.develop(begin, code)
@@ -69,7 +71,8 @@ def _live(plan: Plan, care: Care, dice: Dice) -> None:
             care.visit(begin)
             continue
         last = end == plan.last_discharge
-        illness = (last and plan.illness) or _illness(care, plan.person.age + begin // YEAR, had, dice)
+        age, days = plan.person.age + begin // YEAR, (end - begin) // DAY
+        illness = (last and plan.illness) or _illness(care, age, days, had, dice)
         had.add(illness)
         care.admit(Stay(begin, end, illness, last and plan.glucose_checks))
 
@@ -77,11 +80,12 @@ def _live(plan: Plan, care: Care, dice: Dice) -> None:
 def _onsets(plan: Plan, start: int, dice: Dice) -> dict[str, int]:
     person = plan.person
     onsets = dict.fromkeys(plan.problems, start)
+    frailty = min(0.7 + plan.hospital_days / 120, 1.5)
     for code, problem in PROBLEMS.items():
         # Nobody has a problem whose care takes a test that they never had.
         needed = problem.checks + ("LABMETB",) * bool(problem.drugs)
         fits = problem.gender in (None, person.gender) and not any(panel in needed for panel in plan.never)
-        if fits and person.age > problem.from_age and dice.chance(problem.share):
+        if fits and person.age > problem.from_age and dice.chance(frailty * problem.share):
             onset = start if dice.chance(0.6) else dice.between(start, -2 * YEAR)
             onsets.setdefault(code, max(onset, (problem.from_age - person.age) * YEAR))
     return onsets
@@ -125,12 +129,12 @@ def _earlier_stays(plan: Plan, start: int, until: int, dice: Dice) -> Iterator[t
         yield begin, day + dice.between(11 * HOUR, 16 * HOUR)
 
 
-def _illness(care: Care, age: int, had: set[str], dice: Dice) -> str:
+def _illness(care: Care, age: int, days: int, had: set[str], dice: Dice) -> str:
     lots = [
         code
         for code, illness in ILLNESSES.items()
-        if illness.needs in (None, *care.problems) and max(age, 18) >= illness.from_age
-        if illness.recurs or code not in had
+        if illness.needs in (None, *care.problems) and max(age, _ADULT) >= illness.from_age
+        if (illness.recurs or code not in had) and days <= (illness.longest or days)
         for _ in range(illness.weight)
     ]
     return dice.pick(lots)
