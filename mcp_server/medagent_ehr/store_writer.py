@@ -9,7 +9,6 @@ from contextlib import closing
 from dataclasses import asdict
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 import orjson
 from zstandard import ZstdCompressionDict, ZstdCompressor
