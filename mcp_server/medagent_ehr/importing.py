@@ -1,15 +1,18 @@
 """Make a store from FHIR files and servers."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from medagent_ehr.cohorts.catalog import Notify
 from medagent_ehr.errors import InputError
 from medagent_ehr.intake import Account, Intake
 from medagent_ehr.protocol import EhrInfo
 from medagent_ehr.resources import CHART_KINDS, Resource
+from medagent_ehr.sources import STARTUP_WAIT, checked_url, cohort_name, is_url, local_path
+from medagent_ehr.store import is_store
 from medagent_ehr.store_writer import write_store
 
 Progress = Callable[[int], None]
@@ -41,6 +44,34 @@ class Imported:
         if more := files[_FILES_NAMED:]:
             lines.append(f"Passed over {len(more):,} more such files.")
         return lines + [f"{remark}: {count:,}." for remark, count in self.account.remarks.items()]
+
+
+@contextmanager
+def open_sources(names: Sequence[str], notify: Notify) -> Iterator[list[Path | Server]]:
+    """Check every source before any is read, so that a slip in the last does not waste the first."""
+    with ExitStack() as stack:
+        sources: list[Path | Server] = []
+        for name in dict.fromkeys(names):
+            if is_url(name):
+                from medagent_ehr.snapshot import open_snapshot
+
+                sources.append(stack.enter_context(open_snapshot(checked_url(name), notify, STARTUP_WAIT)))
+            elif cohort_name(name) is not None or is_store(local_path(name)):
+                raise InputError(f"{name} is a store already. Give it to --ehr as it is.")
+            else:
+                sources.append(local_path(name))
+        yield sources
+
+
+def make_room(out: Path, *, replace: bool) -> None:
+    """Nothing but a store is ever written over, and that only when asked."""
+    if out.exists() and not is_store(out):
+        raise InputError(
+            f"{out} exists and is not a store. Give --out a new file's name, such as ehr.sqlite."
+        )
+    if out.exists() and not replace:
+        raise InputError(f"{out} exists. Give --out another name, or add --force to replace it.")
+    out.parent.mkdir(parents=True, exist_ok=True)
 
 
 def import_store(

@@ -75,7 +75,7 @@ class Criterion:
                 return wanted in codes(values) or any(fold(wanted) in fold(text) for text in labels(values))
             case "token", _:
                 system, code = wanted
-                return any(system in (None, s) and code in ("", c) for s, c in _tokens(values))
+                return any((system in (None, s) or s is None) and code in ("", c) for s, c in _tokens(values))
             case _, "exact":
                 return wanted in values
             case _, "contains":
@@ -85,9 +85,12 @@ class Criterion:
 
 
 def _tokens(values: Any) -> list[tuple[Any, Any]]:
-    """(system, code) from plain codes, concepts, identifiers and contact points."""
+    """(system, code) from plain codes, concepts, identifiers and contact points.
+
+    A plain code, such as a status, has a system that goes without saying, and so fits any.
+    """
     return (
-        [("", code) for code in strings(values)]
+        [(None, code) for code in strings(values)]
         + [(coding.get("system", ""), coding.get("code")) for coding in codings(values)]
         + [(item.get("system", ""), item["value"]) for item in objects(values) if "value" in item]
     )

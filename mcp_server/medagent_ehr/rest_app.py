@@ -1,6 +1,11 @@
 """An `Ehr` as a read-only FHIR endpoint at /fhir/, for code written for the benchmark's container."""
 
+import os
+import re
+import socket
+
 import orjson
+import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -8,13 +13,15 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from medagent_ehr import rest
-from medagent_ehr.errors import EhrFault, Refusal
+from medagent_ehr.cohorts.catalog import Notify
+from medagent_ehr.errors import EhrFault, InputError, Refusal
 from medagent_ehr.protocol import Ehr
 from medagent_ehr.resources import Resource
+from medagent_ehr.sources import open_ehr
 
 BASE_PATH = "/fhir"
 
-_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
+_LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1)(:\d+)?")
 _STATUS_MESSAGES = {
     404: f"The FHIR base here is {BASE_PATH}/.",
     405: "This endpoint is read-only, and nothing was stored. The benchmark never sends its POSTs to the "
@@ -22,11 +29,30 @@ _STATUS_MESSAGES = {
 }
 
 
+async def serve(source: str, port: int, notify: Notify) -> None:
+    """Answer on loopback until interrupted."""
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise InputError(
+            f"Port {port} cannot be had: {os.strerror(error.errno or 0)}. Try another --port."
+        ) from None
+    with listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        async with open_ehr(source, notify) as ehr:
+            await ehr.info()  # Counting a large server's records must not fall on the first request.
+            notify(f"Serving FHIR, read-only, at http://127.0.0.1:{listener.getsockname()[1]}{BASE_PATH}/")
+            config = uvicorn.Config(
+                fhir_app(ehr), lifespan="off", log_config=None, access_log=False, ws="none"
+            )
+            await uvicorn.Server(config).serve([listener])
+
+
 def fhir_app(ehr: Ehr) -> Starlette:
     async def answer(request: Request) -> Response:
         # A web page can point its own name at loopback, and would then be let read the charts.
         host = request.headers.get("host", "").lower()
-        if host.rstrip("0123456789").removesuffix(":") not in _LOOPBACK_NAMES and host not in _LOOPBACK_NAMES:
+        if not _LOOPBACK.fullmatch(host):
             return _error("This endpoint answers only at localhost or 127.0.0.1.", 421)
         url = (
             f"{request.path_params.get('path', '')}?{request.scope['query_string'].decode(errors='replace')}"

@@ -1,9 +1,10 @@
 """Open the EHR that an `--ehr` value names."""
 
 import asyncio
+import shutil
 import threading
 from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
@@ -90,11 +91,19 @@ async def open_ehr(
         return
     name = cohort_name(source)
     path = local_path(source) if name is None else cohort_store(name, notify)
-    with ExitStack() as stack:
-        if not is_store(path):
-            folder = stack.enter_context(TemporaryDirectory(prefix="medagent-", ignore_cleanup_errors=True))
-            path = await _load(path, Path(folder, "store.sqlite"), notify)
-        yield stack.enter_context(closing(Store(path)))
+    if is_store(path):
+        with closing(Store(path)) as store:
+            yield store
+        return
+    with (
+        TemporaryDirectory(prefix="medagent-", ignore_cleanup_errors=True) as folder,
+        closing(Store(await _load(path, Path(folder, "store.sqlite"), notify))) as store,
+    ):
+        # Hosts end a stdio server with a signal, and a copy of someone's charts must not outlive that.
+        # Windows deletes no open file, so there it goes on the way out.
+        store.hold()
+        shutil.rmtree(folder, ignore_errors=True)
+        yield store
 
 
 async def _load(files: Path, store: Path, notify: Notify) -> Path:

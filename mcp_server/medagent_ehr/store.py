@@ -4,6 +4,7 @@ import asyncio
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
@@ -23,6 +24,7 @@ from medagent_ehr.store_writer import APPLICATION_ID, KIND_NUMBERS, STORE_FORMAT
 
 # A hop to a thread costs more than a small search, and a large one must not hold up the event loop.
 _ROWS_WITHOUT_A_THREAD = 1000
+_THREADS = 4
 
 
 def is_store(path: Path) -> bool:
@@ -37,6 +39,8 @@ class Store:
         self.path = path
         self._local = threading.local()
         self._readers: list[_Reader] = []
+        self._spare: list[_Reader] = []
+        self._threads = ThreadPoolExecutor(_THREADS, "store")
         self._facets = cache(self._load_facets)
         self._admitted = lru_cache(maxsize=512)(self._admit)
         try:
@@ -59,7 +63,7 @@ class Store:
                 page_size = query.count if plan.exact and query.count is not None else total
                 if min(total, page_size) <= _ROWS_WITHOUT_A_THREAD:
                     return reader.search(query, plan, total)
-            return await asyncio.to_thread(self._search, query, plan)
+            return await asyncio.get_running_loop().run_in_executor(self._threads, self._search, query, plan)
         except (sqlite3.DatabaseError, ZstdError) as error:
             raise EhrFault(f"The store {self.path} cannot be read: {error}.") from error
 
@@ -73,17 +77,23 @@ class Store:
     async def info(self) -> EhrInfo:
         return self._info
 
+    def hold(self) -> None:
+        """Open every connection that will be needed, so that the file can be deleted while it is in use."""
+        self._spare = [_Reader(self.path) for _ in range(_THREADS)]
+
     def close(self) -> None:
         for reader in self._readers:
             reader.db.interrupt()
+        self._threads.shutdown(cancel_futures=True)
+        for reader in self._readers + self._spare:
+            reader.db.close()
         self._readers.clear()
-        self._local = threading.local()  # Each connection closes once its thread lets go of it.
 
     def _reader(self) -> "_Reader":
         """This thread's own, since threads that share a connection wait for each other."""
         reader: _Reader | None = getattr(self._local, "reader", None)
         if reader is None:
-            reader = self._local.reader = _Reader(self.path)
+            reader = self._local.reader = self._spare.pop() if self._spare else _Reader(self.path)
             self._readers.append(reader)
         return reader
 
