@@ -16,8 +16,8 @@ from medagent_ehr.settings import WAIT_VARIABLE, seconds
 # Docker takes connections on a container's port from its first moment. So where nothing does, the
 # address is most likely wrong.
 UNANSWERED_WAIT = 30
+POLL_SECONDS = 0.5
 
-_POLL = 0.5
 _REMINDER = 30
 _VERSIONS = {"1": "DSTU2", "3": "STU3", "5": "R5", "6": "R6"}
 _BASE_HINT = "Check the URL: it must be the FHIR base, which often ends in /fhir/."
@@ -68,4 +68,4 @@ async def _metadata(server: Connection, notify: Notify, wait: float) -> Reply:
                 notify(
                     printable(f"{outage} Waiting up to {limit - waited:.0f} s in case it is still starting.")
                 )
-        await asyncio.sleep(_POLL)
+        await asyncio.sleep(POLL_SECONDS)

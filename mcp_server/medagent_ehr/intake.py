@@ -14,7 +14,17 @@ from medagent_ehr.errors import InputError
 from medagent_ehr.files import NotFhir, documents, files_in, is_json_file, is_resource
 from medagent_ehr.limits import MAX_DEPTH, MAX_RESOURCE_BYTES, may_be_too_deep, megabytes, too_deep
 from medagent_ehr.references import alias_in, aliases, contained_medication, name_drug, needs_drug, relink
-from medagent_ehr.resources import CHART_KINDS, Resource, dig, objects, patient_id, referenced_id
+from medagent_ehr.resources import (
+    CHART_KINDS,
+    Resource,
+    covers,
+    dig,
+    full_names,
+    objects,
+    patient_id,
+    referenced_id,
+    time_field,
+)
 
 # Fields that only another version of FHIR has. Read as R4, such a record would lose its drug or its time.
 _OTHER_VERSIONS = {
@@ -45,7 +55,8 @@ class Intake:
 
     def __init__(self) -> None:
         self.account = Account()
-        self._patients: set[str] = set()
+        self._patients: dict[str, tuple[Any, set[str]]] = {}
+        self._held_kinds: set[str] = set()
         self._records: Counter[str | None] = Counter()
         # SQLite's nameless database spills to disk, so memory stays flat however much must wait.
         self._db = sqlite3.connect("")
@@ -79,9 +90,10 @@ class Intake:
     def server(self, resources: Iterable[Resource]) -> Iterator[Resource]:
         """A server's records are taken as they are, so that a snapshot answers just as it does."""
         for resource in resources:
+            self._note_misspellings(resource)
             if resource["resourceType"] == "Patient":
                 self._remember(resource, None)
-                self._patients.add(resource["id"])
+                self._admit(resource)
             else:
                 self._records[patient_id(resource)] += 1
             yield resource
@@ -89,8 +101,10 @@ class Intake:
     def finish(self) -> Iterator[Resource]:
         for (json,) in self._db.execute("SELECT json FROM waiting ORDER BY rowid"):
             record = orjson.loads(json)
-            self._link(record)
-            if needs_drug(record) and not name_drug(record, None):
+            # Only now is it known whether a second patient has the same identifier.
+            if patient_id(record) is None and (patient := self._find("Patient", record.get("subject"))):
+                record["subject"]["reference"] = f"Patient/{patient['id']}"
+            if not (self._has_drug(record) or name_drug(record, None)):
                 self.account.remarks["Orders with no drug, as their Medication is not in the data"] += 1
             self._records[patient_id(record)] += 1
             yield record
@@ -116,13 +130,15 @@ class Intake:
                 f"a resource may take at most {megabytes(MAX_RESOURCE_BYTES)}. Take this {kind} out."
             )
         _give_id(resource, full_url)
+        self._note_misspellings(resource)
         if kind == "Patient":
-            self._patients.add(resource["id"])
+            self._admit(resource)
             yield resource
-        elif patient := self._link(resource):
+        elif self._has_drug(resource) and (patient := patient_id(resource)) and kind not in self._held_kinds:
             self._records[patient] += 1
             yield resource
         else:
+            self._held_kinds.add(kind)  # None may overtake it: order settles ties, and which copy is kept.
             self._db.execute("INSERT INTO waiting VALUES (?)", [orjson.dumps(resource)])
 
     def _bundle(self, bundle: Resource, size: int) -> Iterator[Resource]:
@@ -133,11 +149,12 @@ class Intake:
             self.account.remarks["Bundles that are one page of a search, whose others may be missing"] += 1
         targets = {}
         for entry in objects(entries):
-            if is_resource(resource := entry.get("resource")) and isinstance(
-                url := entry.get("fullUrl"), str
-            ):
+            resource, url = entry.get("resource"), entry.get("fullUrl")
+            if is_resource(resource) and isinstance(url, str):
                 _give_id(resource, url)
                 targets[url] = f"{resource['resourceType']}/{resource['id']}"
+            if is_resource(resource) and resource["resourceType"] == "Medication":
+                self._remember(resource, url)  # Ahead of its orders, as another Bundle may have used its id.
         numbered = list(enumerate(entries, 1))
         # A history lists the newest version first, and a store keeps the last that it is given.
         for number, entry in reversed(numbered) if bundle.get("type") == "history" else numbered:
@@ -160,20 +177,31 @@ class Intake:
         names = aliases(resource) + ([full_url] if isinstance(full_url, str) else [])
         self._db.executemany("REPLACE INTO targets VALUES (?, ?, ?, ?)", [(kind, n, id, json) for n in names])
 
-    def _link(self, record: Resource) -> str | None:
-        """Resolve what can be so far. Once nothing is left, this gives the id of the record's patient."""
-        if (patient := patient_id(record)) is None and (
-            found := self._find("Patient", record.get("subject"))
-        ):
-            patient = found["id"]
-            record["subject"]["reference"] = f"Patient/{patient}"
-        if needs_drug(record):
-            medication = contained_medication(record) or self._find(
-                "Medication", record["medicationReference"]
+    def _note_misspellings(self, resource: Resource) -> None:
+        """They are kept as written. 01/02/2023 and 1,234 can each be read two ways, and we do not guess."""
+        if (time := time_field(resource)) and covers(time) is None:
+            self.account.remarks[
+                "Times not written as 2023-11-13T10:15:00Z, which no search by date finds"
+            ] += 1
+        if isinstance(dig(resource, "valueQuantity", "value"), str):
+            self.account.remarks["Quantities written as text, which the graders do not take for numbers"] += 1
+
+    def _admit(self, patient: Resource) -> None:
+        born, names = patient.get("birthDate"), set(full_names(patient))
+        was_born, was_named = self._patients.get(patient["id"], (born, names))
+        if born != was_born and names and was_named and names.isdisjoint(was_named):
+            raise InputError(
+                f'Two different patients have the id "{patient["id"]}", so their charts would be mixed. '
+                "Give each an id of their own, or import them into separate stores."
             )
-            if not (medication and name_drug(record, medication)):
-                return None
-        return patient
+        self._patients[patient["id"]] = born, names
+
+    def _has_drug(self, record: Resource) -> bool:
+        """Look up the Medication that a record points to, if any, among those read so far."""
+        if not needs_drug(record):
+            return True
+        medication = contained_medication(record) or self._find("Medication", record["medicationReference"])
+        return medication is not None and name_drug(record, medication)
 
     def _find(self, kind: str, reference: Any) -> Resource | None:
         """The one resource that a reference means. An identifier that several share means none."""

@@ -133,6 +133,11 @@ class _Reader:
                 f"{path} is a store of format {found}, from a newer release; this one reads up to "
                 f"{STORE_FORMAT}. Upgrade medagent-mcp, or import the data again."
             )
+        (size,) = self.db.execute(
+            "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        ).fetchone()
+        if missing := max(0, size - path.stat().st_size):  # SQLite reads the rest of a last page as zeros.
+            raise sqlite3.DatabaseError(f"{missing:,} bytes are missing")
         return EhrInfo(**orjson.loads(self.db.execute("SELECT json FROM info").fetchone()[0]))
 
     def count(self, plan: Plan) -> int:
