@@ -4,3 +4,5 @@ Private: its names may change in any release. The public Python API is `medagent
 """
 
 __all__: list[str] = []
+
+VERSION = "0.1.0"

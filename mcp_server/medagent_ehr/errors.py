@@ -28,9 +28,27 @@ def causes(error: BaseException) -> list[BaseException]:
     return [error]
 
 
+def explain(error: ValueError) -> str:
+    """The first thing wrong with some input, as `field: what is wrong`."""
+    from pydantic import ValidationError
+
+    if not isinstance(error, ValidationError):
+        return str(error)
+    problem = error.errors(include_url=False)[0]
+    message = "must be an object" if problem["type"] == "model_type" else problem["msg"]
+    return ": ".join(
+        filter(None, [".".join(map(str, problem["loc"])), message.removeprefix("Value error, ")])
+    )
+
+
 def printable(text: str) -> str:
     """Text that cannot steer a terminal: control characters are spelled out."""
     return "".join(c if c.isprintable() or c == "\n" else c.encode("unicode_escape").decode() for c in text)
+
+
+def tell(message: str) -> None:
+    """Say something to the user on stderr. Stdout is for results, and on a stdio server for the protocol."""
+    print(printable(message), file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -45,6 +63,6 @@ def exit_on_error() -> Iterator[None]:
             if isinstance(error, BrokenPipeError):  # The reader left, as `head` does.
                 raise SystemExit(0) from None
             if isinstance(error, InputError | EhrFault | Refusal | OSError):
-                print(f"Error: {printable(str(error))}", file=sys.stderr)
+                tell(f"Error: {error}")
                 raise SystemExit(2) from None
         raise

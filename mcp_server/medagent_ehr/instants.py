@@ -1,6 +1,7 @@
 """FHIR dates and times, as the spans of time that they cover."""
 
 import re
+from calendar import monthrange
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
 from typing import NamedTuple
@@ -86,3 +87,9 @@ def moment(text: str, zone: tzinfo = UTC) -> datetime | None:
 
 def zone_of(now: datetime) -> tzinfo:
     return now.tzinfo or UTC
+
+
+def months_after(time: datetime, months: int) -> datetime:
+    """The same day and time so many calendar months on, or back. A shorter month gives its last day."""
+    year, month = divmod(time.year * 12 + time.month - 1 + months, 12)
+    return time.replace(year=year, month=month + 1, day=min(time.day, monthrange(year, month + 1)[1]))

@@ -56,6 +56,17 @@ def strings(value: Any) -> list[str]:
     ]
 
 
+def without_empties(value: Any) -> Any:
+    """FHIR allows no null, empty object or empty list."""
+    if isinstance(value, dict):
+        return {
+            key: kept for key, item in value.items() if (kept := without_empties(item)) is not None
+        } or None
+    if isinstance(value, list):
+        return [kept for item in value if (kept := without_empties(item)) is not None] or None
+    return value
+
+
 def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e300
 

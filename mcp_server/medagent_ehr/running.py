@@ -1,0 +1,21 @@
+"""Run a command's coroutine, so that being told to stop still cleans up."""
+
+import asyncio
+import gc
+import signal
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def run(work: Coroutine[Any, Any, T], *, interruptible: bool = True) -> T:
+    """SIGTERM unwinds as Ctrl-C does. A stdio server cannot unwind while a thread is blocked on its
+    standard input, so it is not `interruptible`: a signal ends it at once."""
+    if interruptible:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    else:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.freeze()  # What the imports made lives to the end, and need not be walked by each collection.
+    return asyncio.run(work)

@@ -1,0 +1,62 @@
+"""The command `medagent-mcp`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from medagent_ehr import VERSION
+from medagent_ehr.errors import InputError, exit_on_error
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+@app.command()
+def serve(
+    ehr: Annotated[
+        str, typer.Option(help="builtin:NAME, a FHIR server's URL, FHIR files or a store.", metavar="E")
+    ] = "builtin:core",
+    now: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TIME",
+            help="The time in the EHR. By default the benchmark's on its own kind of data, else the wall clock.",
+        ),
+    ] = None,
+    post_log: Annotated[
+        Path | None, typer.Option(help="Where writes are logged. By default in the user's log folder.")
+    ] = None,
+    http: Annotated[bool, typer.Option("--http", help="Serve streamable HTTP at /mcp, not stdio.")] = False,
+    host: Annotated[
+        str | None, typer.Option(help="127.0.0.1 by default. Another address needs MEDAGENT_MCP_TOKEN.")
+    ] = None,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="8000 by default.")] = None,
+    surface: Annotated[
+        Literal["abstracted", "raw"], typer.Option(help="Nine named tools, or fhir_get and fhir_post.")
+    ] = "abstracted",
+    results: Annotated[
+        Literal["compact", "bundle"] | None,
+        typer.Option(help="Rows or FHIR Bundles. By default rows on abstracted and Bundles on raw."),
+    ] = None,
+    no_calculator: Annotated[bool, typer.Option("--no-calculator", help="Leave the calculator out.")] = False,
+    version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
+) -> None:
+    """Serve a virtual EHR to an MCP client. For testing agents, not for patient care."""
+    if version:
+        print(VERSION)
+        return
+    if not http and (host is not None or port is not None):
+        raise InputError("--host and --port go with --http. Add it, or leave them out to serve over stdio.")
+    from medagent_ehr.running import run
+    from medagent_server.standalone import Options, serve_over_http, serve_over_stdio
+
+    options = Options(ehr, now, post_log, surface, results, not no_calculator)
+    if http:
+        run(serve_over_http(options, host or "127.0.0.1", 8000 if port is None else port))
+    else:
+        run(serve_over_stdio(options), interruptible=False)
+
+
+def main() -> None:
+    with exit_on_error():
+        app()

@@ -1,0 +1,90 @@
+"""The recorder: logs every read, and catches every write below the tools."""
+
+import os
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+
+import orjson
+
+from medagent_ehr.posts import POST_LOG_FORMAT, Post
+from medagent_ehr.protocol import Ehr, Page, Receipt, Wrapper, Write
+from medagent_ehr.query import Query
+from medagent_ehr.resources import Resource
+
+_INTERCEPTED = Receipt(
+    "recorded",
+    "Recorded. This EHR keeps writes in a log apart from the chart, so it will not show in searches. "
+    "You need not repeat it.",
+)
+
+
+class Recorder(Wrapper):
+    """Writes stop here, unless `forward` is set because the EHR below was chosen to take them."""
+
+    def __init__(
+        self,
+        inner: Ehr,
+        on_post: Callable[[Post], None],
+        on_read: Callable[[str], None] = lambda _: None,
+        *,
+        forward: bool = False,
+    ) -> None:
+        super().__init__(inner)
+        self._on_post = on_post
+        self._on_read = on_read
+        self._forward = forward
+
+    async def search(self, query: Query) -> Page:
+        page = await self.inner.search(query)
+        if not query.internal:
+            self._on_read(query.url)
+        return page
+
+    async def read(self, kind: str, id: str) -> Resource | None:
+        if resource := await self.inner.read(kind, id):
+            self._on_read(f"{kind}/{id}")
+        return resource
+
+    async def create(self, write: Write) -> Receipt:
+        receipt = await self.inner.create(write) if self._forward else _INTERCEPTED
+        self._on_post(
+            Post(
+                path=write.path,
+                body=write.body,
+                accepted=True,
+                composed_by=write.composed_by,
+                rationale=write.rationale,
+                persisted=receipt.status == "persisted",
+            )
+        )
+        return receipt
+
+    def refused(self, attempt: Write, error: str) -> None:
+        """Log a write that was turned down. Its `body` is the text that was sent."""
+        self._on_post(
+            Post(
+                path=attempt.path,
+                accepted=False,
+                composed_by=attempt.composed_by,
+                raw=attempt.body,
+                error=error,
+            )
+        )
+
+
+class PostLog:
+    """The POST log as a file, one entry a line."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._append(b"")  # Find out at start, not at the first order, that it cannot be written.
+
+    def __call__(self, post: Post) -> None:
+        entry = {"format": POST_LOG_FORMAT, "time": datetime.now(UTC).isoformat(), **post.entry()}
+        self._append(orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE))
+
+    def _append(self, line: bytes) -> None:
+        with open(self.path, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(line)

@@ -1,0 +1,83 @@
+"""The server on its own, outside any episode."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from mcp.server import Server
+
+from medagent_ehr.cohorts.catalog import cohort
+from medagent_ehr.errors import InputError, tell
+from medagent_ehr.home import log_folder
+from medagent_ehr.instants import BENCHMARK_NOW, moment
+from medagent_ehr.protocol import Ehr
+from medagent_ehr.sources import DEFAULT_SOURCE, cohort_name, open_ehr
+from medagent_server.calculator import Calculator
+from medagent_server.deferred import DeferredCohort
+from medagent_server.recorder import PostLog, Recorder
+from medagent_server.server import build_server, instructions_at, serve_stdio
+from medagent_server.surfaces import surface_tools
+from medagent_server.toolbox import Toolbox
+from medagent_server.ward import Ward
+
+
+@dataclass(frozen=True)
+class Options:
+    ehr: str = DEFAULT_SOURCE
+    now: str | None = None
+    post_log: Path | None = None
+    surface: Literal["abstracted", "raw"] = "abstracted"
+    results: Literal["compact", "bundle"] | None = None
+    calculator: bool = True
+
+
+@asynccontextmanager
+async def open_server(options: Options) -> AsyncIterator[Server[Any]]:
+    now = moment(options.now) if options.now else None
+    if options.now and not now:
+        raise InputError(f'--now "{options.now}" is not a time. Write it as 2023-11-13T10:15:00+00:00.')
+    async with AsyncExitStack() as stack:
+        ehr: Ehr
+        patients = ""
+        if (name := cohort_name(options.ehr)) is not None:
+            patients = f" The patients are synthetic. Some to try: {'; '.join(cohort(name).showcase())}."
+            ehr = DeferredCohort(name, tell)
+        else:
+            ehr = await stack.enter_async_context(open_ehr(options.ehr, tell))
+        if now is None and (name is not None or (await ehr.info()).official):
+            now = BENCHMARK_NOW
+        clock = _clock(now)
+        log = PostLog(options.post_log or log_folder() / "posts.jsonl")
+        tell(f"Writes are intercepted and never reach the EHR. They are logged in {log.path}.")
+        calculator = await stack.enter_async_context(aclosing(Calculator()))
+        results = options.results or ("compact" if options.surface == "abstracted" else "bundle")
+        ward = Ward(Recorder(ehr, log), clock, calculator, results)
+        toolbox = Toolbox(surface_tools(options.surface, calculator=options.calculator), ward)
+        yield build_server(toolbox, instructions_at(clock()) + patients)
+
+
+def _clock(now: datetime | None) -> Callable[[], datetime]:
+    return lambda: now or datetime.now().astimezone().replace(microsecond=0)
+
+
+async def serve_over_stdio(options: Options) -> None:
+    async with open_server(options) as server:
+        await serve_stdio(server)
+
+
+async def serve_over_http(options: Options, host: str, port: int) -> None:
+    from medagent_server.endpoints import TOKEN_VARIABLE, Endpoints
+
+    endpoints = Endpoints(host, os.environ.get(TOKEN_VARIABLE))
+    async with (
+        open_server(options) as server,
+        endpoints.listening(port),
+        endpoints.mounted(server, "/mcp") as url,
+    ):
+        tell(f"Serving MCP at {url}")
+        await asyncio.Event().wait()
