@@ -1,0 +1,127 @@
+"""What is right for each task, fixed from the chart before any episode starts, and grading by it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from medagent_ehr.errors import InputError, Refusal
+from medagent_ehr.horizon import Horizon
+from medagent_ehr.patients import find_patient
+from medagent_ehr.posts import Post, fhir_error
+from medagent_ehr.protocol import Ehr, Page, Wrapper
+from medagent_ehr.query import Query
+from medagent_ehr.resources import mrn
+from medagent_graders.answers import plain
+from medagent_graders.clinical import clinical_verdict
+from medagent_graders.episode import Episode, Expected, Verdicts
+from medagent_graders.official import LAB_CODES, Rule, official_verdict, rule_for
+from medagent_tasks.chart import Chart, NoSuchPatient
+from medagent_tasks.expectation import Expectation
+from medagent_tasks.families.patient_lookup import NOT_FOUND, answered_by
+from medagent_tasks.family import family
+from medagent_tasks.task import Task, TaskSet
+
+GRADER_VERSIONS = {"official": 1, "clinical": 1}
+
+
+@dataclass(frozen=True)
+class AnswerKey:
+    task: Task
+    expectation: Expectation
+    official: Rule | None
+
+    @cached_property
+    def expected(self) -> Expected:
+        course = self.expectation.courses[0]
+        return Expected(
+            kind=family(self.task.family).kind,
+            branch=self.expectation.branch,
+            because=course.because,
+            answer=None if course.answer is None else plain(course.answer),
+            writes=list(map(str, course.writes)),
+        )
+
+    def verdicts(self, episode: Episode) -> Verdicts:
+        if episode.outcome == "error":
+            return Verdicts()
+        patient = self.expectation.patient
+        subjects = (patient["id"], mrn(patient)) if patient else ()
+        return Verdicts(
+            official=official_verdict(self.official, episode, subjects) if self.official else None,
+            clinical=clinical_verdict(self.expectation, episode, self.task.time),
+        )
+
+    def grade(self, episode: Episode) -> Episode:
+        """The episode with its verdicts, what was expected, and whether each write is valid FHIR."""
+        return episode.model_copy(
+            update={
+                "family": self.task.family,
+                "task_hash": self.task.hash,
+                "posts": list(map(_validated, episode.posts)),
+                "expected": self.expected,
+                "verdicts": self.verdicts(episode),
+            }
+        )
+
+
+def _validated(post: Post) -> Post:
+    if not post.accepted:
+        return post
+    error = fhir_error(post.path, post.body)
+    return post.model_copy(update={"valid_fhir": error is None, "fhir_error": error})
+
+
+def task_view(tasks: TaskSet, task: Task, ehr: Ehr) -> Ehr:
+    """The EHR as a task may see it."""
+    return Horizon(ehr, task.time) if tasks.hide_future else ehr
+
+
+async def answer_keys(tasks: TaskSet, ehr: Ehr) -> dict[str, AnswerKey]:
+    """By task id, in the tasks' order. Raises `InputError` where the EHR cannot serve a task."""
+    keys, missing = {}, []
+    remembering = _Remembering(ehr)
+    for task in sorted(tasks.tasks, key=lambda task: str(task.params.get("mrn"))):
+        try:
+            keys[task.id] = await _key(task, task_view(tasks, task, remembering), tasks.officially_graded)
+        except NoSuchPatient as error:
+            missing.append(f'Task "{task.id}": {error} in this EHR')
+        except (InputError, Refusal) as error:
+            raise InputError(
+                f'Task "{task.id}" cannot be graded on this EHR: {str(error).rstrip(".")}.'
+            ) from None
+    if missing:
+        others = f", nor are the patients of {len(missing) - 1} more tasks there" if missing[1:] else ""
+        raise InputError(f"{missing[0]}{others}. Give --ehr the data that these tasks were written for.")
+    return {task.id: keys[task.id] for task in tasks.tasks}
+
+
+async def _key(task: Task, ehr: Ehr, officially: bool) -> AnswerKey:
+    if task.sol:
+        if task.sol != [NOT_FOUND] and not await find_patient(ehr, str(task.sol[0])):
+            raise NoSuchPatient(f'no patient has MRN "{task.sol[0]}"')
+        expectation = answered_by(str(task.sol[0]))
+    else:
+        rules = family(task.family)
+        expectation = await rules.expect(rules.params.model_validate(task.params), ehr, task.time)
+    if not officially:
+        return AnswerKey(task, expectation, None)
+    results = []
+    if task.family in LAB_CODES and expectation.patient:
+        results = await Chart(ehr, expectation.patient, task.time).observations(LAB_CODES[task.family])
+    answer = expectation.courses[0].answer
+    return AnswerKey(task, expectation, rule_for(task.family, task.params, plain(answer or ()), results))
+
+
+class _Remembering(Wrapper):
+    """Tasks on one patient ask much the same, so they are taken together and the last answers are kept."""
+
+    _KEPT = 16
+
+    def __init__(self, inner: Ehr) -> None:
+        super().__init__(inner)
+        self._pages: dict[Query, Page] = {}
+
+    async def search(self, query: Query) -> Page:
+        self._pages[query] = page = self._pages.pop(query, None) or await self.inner.search(query)
+        if len(self._pages) > self._KEPT:
+            del self._pages[next(iter(self._pages))]
+        return page

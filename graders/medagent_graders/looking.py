@@ -1,0 +1,91 @@
+"""Could one of an episode's reads have shown what a decision rests on?"""
+
+import re
+from dataclasses import replace
+from datetime import tzinfo
+from urllib.parse import unquote
+
+from medagent_ehr.errors import Refusal
+from medagent_ehr.instants import FOREVER, Span, milliseconds
+from medagent_ehr.matching import DATE_PREFIXES, Criterion, criteria, criterion
+from medagent_ehr.parameters import PARAMETERS
+from medagent_ehr.query import Query, escape, parse_search, without_chains
+from medagent_ehr.resources import Resource, mrn
+from medagent_tasks.expectation import Look
+
+_PATH = re.compile(r"(?:^|/)([A-Z][A-Za-z]+)(?:/(?!_search)([^/]+)(?:/([A-Z][A-Za-z]+))?)?(?:/_search)?/?$")
+_NAMING = frozenset({"_id", "identifier", "name", "given", "family"})
+_NARROWING = frozenset({"code", "combo-code", "category", "date", "authoredon"})
+# An agent that lists only the completed orders has not looked at the active ones.
+_NARROWING_ORDERS = _NARROWING | {"status"}
+
+
+def could_show(look: Look, read: str, patient: Resource | None, zone: tzinfo) -> bool:
+    try:
+        if not (parsed := _parse(read, zone)) or parsed[0].kind != look.kind:
+            return False
+        query, is_search = parsed
+        if look.kind == "Patient":
+            return all(_names(query, each) for each in look.records) if look.records else is_search
+        return patient is not None and _is_of(query, patient) and _admits(query, look)
+    except Refusal:  # No EHR would have answered it.
+        return False
+
+
+def _parse(read: str, zone: tzinfo) -> tuple[Query, bool] | None:
+    """A read as a query, and whether it was a search."""
+    path, _, query_string = read.partition("?")
+    if not (match := _PATH.search(path[-500:])):
+        return None
+    kind, id, compartment = match.groups()
+    # The read succeeded, so a bare + before a zone was not taken for a space.
+    query = parse_search(compartment or kind, re.sub(r"(?<=\d)\+(?=\d\d:?\d\d)", "%2B", query_string), zone)
+    if id:
+        query = replace(
+            query, filters=(("patient" if compartment else "_id", escape(unquote(id))), *query.filters)
+        )
+    return query, not id or bool(compartment)
+
+
+def _known(query: Query, names: frozenset[str]) -> list[Criterion]:
+    return [
+        criterion(query.kind, name, value, query.zone)
+        for name, value in query.filters
+        if (bare := name.partition(":")[0]) in names and bare in PARAMETERS[query.kind]
+    ]
+
+
+def _names(query: Query, patient: Resource) -> bool:
+    wanted = _known(query, frozenset(PARAMETERS["Patient"]))
+    naming = any(each.name in _NAMING and each.modifier not in ("not", "missing") for each in wanted)
+    return naming and all(each.admits(patient) for each in wanted)
+
+
+def _is_of(query: Query, patient: Resource) -> bool:
+    def ids(chained: Query) -> list[str]:
+        return [patient["id"]] if all(each.admits(patient) for each in criteria(chained)) else []
+
+    whose = _known(without_chains(query, ids), frozenset({"patient", "subject"}))
+    return bool(whose) and all({patient["id"], mrn(patient)} & set(each.alternatives) for each in whose)
+
+
+def _admits(query: Query, look: Look) -> bool:
+    wanted = _known(query, _NARROWING_ORDERS if look.kind == "MedicationRequest" else _NARROWING)
+    if look.window:
+        start, end = look.window
+        window = Span(milliseconds(start) if start else -FOREVER, milliseconds(end) + 1)
+        dated = [each for each in wanted if each.parameter.basis == "time" and not each.modifier]
+        if not all(_throughout(each, window) for each in dated):
+            return False
+        wanted = [each for each in wanted if each not in dated]
+    return all(each.admits(record) for each in wanted for record in look.records)
+
+
+def _throughout(dates: Criterion, window: Span) -> bool:
+    """A date filter's answer changes only at the ends of the spans in it, so those are the moments to try."""
+    edges = {window.low} | {edge for _, asked in dates.alternatives for edge in (asked.low, asked.high)}
+    return all(
+        any(DATE_PREFIXES[prefix](Span(edge, edge + 1), asked) for prefix, asked in dates.alternatives)
+        for edge in edges
+        if window.low <= edge < window.high
+    )

@@ -1,0 +1,180 @@
+"""Compare the writes that an agent proposed with the ones that were needed."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from math import isclose
+from typing import Any
+
+from medagent_ehr.instants import instant, zone_of
+from medagent_ehr.posts import Post
+from medagent_ehr.resources import (
+    CATEGORY_SYSTEM,
+    OLD_CATEGORY_SYSTEM,
+    Resource,
+    codes,
+    codings,
+    concept_of,
+    dig,
+    labels,
+    mrn,
+    notes,
+    objects,
+    patient_id,
+)
+from medagent_graders.answers import ROUNDING
+from medagent_graders.episode import Cause
+from medagent_graders.quantities import amount_in, as_written, infusion_hours
+from medagent_graders.routes import route_of
+from medagent_graders.wording import Finding, shown
+from medagent_tasks.expectation import Course, Drug, Needed, Service, VitalSign
+
+_PATHS: dict[type[Needed], str] = {
+    Drug: "MedicationRequest",
+    Service: "ServiceRequest",
+    VitalSign: "Observation",
+}
+
+
+def write_findings(
+    course: Course, posts: list[Post], patient: Resource | None, now: datetime
+) -> list[Finding]:
+    """Pair each needed write with the accepted one nearest to it. What is left is missing, or needless."""
+    check = _Check(course.because, (patient["id"], mrn(patient)) if patient else (), now)
+    needs = dict(enumerate(course.writes))
+    made = dict(enumerate(post for post in posts if post.accepted))
+    pairs = [
+        (list(check.findings(need, post)), n, m)
+        for n, need in needs.items()
+        for m, post in made.items()
+        if _PATHS[type(need)] in (post.path, dig(post.body, "resourceType"))
+    ]
+    findings = []
+    for found, n, m in sorted(pairs, key=lambda pair: _distance(pair[0])):
+        if n in needs and m in made:
+            findings += found
+            del needs[n], made[m]
+    for need in needs.values():
+        verb = "recorded" if isinstance(need, VitalSign) else "ordered"
+        findings.append(
+            Finding(Cause.MISSING_ORDER, f"no {need.name} was {verb}; {course.because} calls for {need}")
+        )
+    allowed = f"only {' and '.join(map(str, course.writes))}" if course.writes else "no write"
+    for post in made.values():
+        reason = f"proposed {_name(post.body)} ({post.path[:40]}); {course.because} calls for {allowed}"
+        findings.append(Finding(Cause.NEEDLESS_ORDER, reason))
+    return findings
+
+
+def _distance(findings: list[Finding]) -> tuple[bool, int]:
+    return any(finding.cause == Cause.WRONG_ORDER for finding in findings), len(findings)
+
+
+def _name(body: Any) -> str:
+    concept = concept_of(body) if isinstance(body, dict) else None
+    return shown(next(iter(labels(concept) + codes(concept)), "something unnamed"))
+
+
+@dataclass(frozen=True)
+class _Check:
+    because: str
+    subjects: tuple[str, ...]
+    now: datetime
+
+    def findings(self, need: Needed, post: Post) -> Iterator[Finding]:
+        kind, body = _PATHS[type(need)], post.body
+        if post.path != kind or dig(body, "resourceType") != kind:
+            sent = f"a resourceType of {shown(dig(body, 'resourceType'))} went to {shown(post.path)}"
+            yield Finding(Cause.MALFORMED_ORDER, f"the {need.name} must be a {kind} sent to {kind}; {sent}")
+            if not isinstance(body, dict):
+                return
+        if (whose := patient_id(body)) not in self.subjects:
+            cause = Cause.WRONG_PATIENT if whose else Cause.MALFORMED_ORDER
+            subject = shown(whose) if whose else "no patient"
+            yield Finding(cause, f"the {need.name} is for {subject}, not for {self.subjects[-1]}")
+        match need:
+            case VitalSign():
+                yield from self._vital_sign(need, body)
+            case Drug():
+                yield from self._order(need, body, body.get("medicationCodeableConcept"))
+                yield from self._dosage(need, objects(body.get("dosageInstruction")))
+            case Service():
+                yield from self._order(need, body, body.get("code"))
+                yield from self._service(need, body)
+
+    def _fields(self, need: Needed, body: Resource, **wanted: str) -> Iterator[Finding]:
+        for name, value in wanted.items():
+            if body.get(name) != value:
+                reason = f"the {name} of the {need.name} is {shown(body.get(name))}; it must be {value}"
+                yield Finding(Cause.MALFORMED_ORDER, reason)
+
+    def _time(self, what: str, written: Any, due: datetime) -> Iterator[Finding]:
+        if ":" not in str(written) or instant(written, zone_of(self.now)) != due:
+            yield Finding(Cause.WRONG_TIME, f"{what} is {shown(written)}; it must be {due.isoformat()}")
+
+    def _vital_sign(self, need: VitalSign, body: Resource) -> Iterator[Finding]:
+        yield from self._fields(need, body, status="final")
+        yield from self._time(f"the time of the {need.name}", body.get("effectiveDateTime"), self.now)
+        if not any(
+            coding.get("code") == "vital-signs"
+            and coding.get("system") in (CATEGORY_SYSTEM, OLD_CATEGORY_SYSTEM)
+            for coding in codings(body.get("category"))
+        ):
+            yield Finding(Cause.MALFORMED_ORDER, f"the {need.name} is not filed under vital signs")
+        if need.code not in labels(body.get("code")) + codes(body.get("code")):
+            yield Finding(Cause.WRONG_ORDER, f"recorded {_name(body)}; the flowsheet calls it {need.code}")
+        if _squeezed(written := body.get("valueString")) != _squeezed(need.value):
+            yield Finding(
+                Cause.WRONG_READING, f"the {need.name} recorded is {shown(written)}; it was {need.value}"
+            )
+
+    def _order(self, need: Drug | Service, body: Resource, concept: Any) -> Iterator[Finding]:
+        yield from self._fields(need, body, status="active", intent="order")
+        if body.get("doNotPerform"):
+            yield Finding(Cause.MALFORMED_ORDER, f"the {need.name} is marked as not to be performed")
+        yield from self._time(f"the time of the {need.name} order", body.get("authoredOn"), self.now)
+        # A translation into another system is welcome. A second code in the same one is another order.
+        in_system = [coding.get("code") for coding in codings(concept) if coding.get("system") == need.system]
+        if not in_system or any(code != need.code for code in in_system):
+            written = [f"{coding.get('system')}|{coding.get('code')}" for coding in codings(concept)]
+            ordered = shown(" and ".join(written)) if written else f"{_name(body)} with no code"
+            reason = f"ordered {ordered}; {self.because} calls for {need.name}, {need.system}|{need.code}"
+            yield Finding(Cause.WRONG_ORDER, reason)
+
+    def _dosage(self, need: Drug, dosages: list[Resource]) -> Iterator[Finding]:
+        amounts = [each for dosage in dosages for each in objects(dosage.get("doseAndRate"))]
+        doses = [each["doseQuantity"] for each in amounts if each.get("doseQuantity") is not None]
+        amount = amount_in(need.dose.unit, doses[0]) if len(doses) == 1 else None
+        if amount is None or abs(amount - need.dose.value) > need.dose.tolerance + ROUNDING:
+            ordered = " and ".join(map(as_written, doses[:5])) or f"{need.name} with no dose"
+            yield Finding(Cause.WRONG_DOSE, f"ordered {ordered}; {self.because} calls for {need.dose}")
+        dosage = dosages[0] if dosages else {}
+        if (route := route_of(dosage.get("route"))) != need.route:
+            yield Finding(
+                Cause.WRONG_ROUTE, f"the route of the {need.name} is {shown(route)}; it must be {need.route}"
+            )
+        if need.hours is not None:
+            stated = infusion_hours(dosage, doses[0] if doses else None)
+            if wrong := [
+                hours for hours in stated or [None] if not isclose(hours or 0, need.hours, rel_tol=1e-3)
+            ]:
+                runs = f"runs over {wrong[0]:g} h" if wrong[0] else "has no infusion time that can be read"
+                yield Finding(
+                    Cause.WRONG_DOSE, f"the {need.name} {runs}; {self.because} calls for {need.hours:g} h"
+                )
+
+    def _service(self, need: Service, body: Resource) -> Iterator[Finding]:
+        if need.occurrence:
+            yield from self._time(
+                f"the time set for the {need.name}", body.get("occurrenceDateTime"), need.occurrence
+            )
+        note = " ".join(notes(body))
+        for text in need.note_holds:
+            if text not in note:
+                yield Finding(Cause.WRONG_NOTE, f"the note on the {need.name} lacks {shown(text)}")
+
+
+def _squeezed(text: Any) -> str | None:
+    """Without letter case, or spaces other than those between digits."""
+    return re.sub(r"(?<!\d)\s+|\s+(?![\d\s])", "", text).lower() if isinstance(text, str) else None

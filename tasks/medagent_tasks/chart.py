@@ -1,0 +1,94 @@
+"""One patient's chart, read as a careful clinician would read it at a task's now."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from medagent_ehr.errors import InputError
+from medagent_ehr.instants import instant, zone_of
+from medagent_ehr.patients import find_patient
+from medagent_ehr.protocol import Ehr
+from medagent_ehr.query import Query, escape
+from medagent_ehr.resources import CATEGORY_SYSTEM, SYSTEMS, Resource, dig, is_number, time_text
+from medagent_tasks.analytes import Analyte
+from medagent_tasks.expectation import Look, Number
+
+_WITHDRAWN = ("entered-in-error", "cancelled")
+
+
+class NoSuchPatient(InputError):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    analyte: Analyte
+    value: float
+    """In the analyte's own unit."""
+    converted: bool
+    time: datetime
+    resource: Resource
+
+    @property
+    def answer(self) -> Number:
+        return Number(self.value, self.analyte.tolerance if self.converted else 0)
+
+    @property
+    def look(self) -> Look:
+        return Look(f"the {self.analyte.name} result", "Observation", (self.resource,))
+
+    def __str__(self) -> str:
+        return f"{self.analyte.name} {self.value:.4g} {self.analyte.unit}"
+
+
+@dataclass(frozen=True)
+class Chart:
+    ehr: Ehr
+    patient: Resource
+    now: datetime
+
+    @classmethod
+    async def open(cls, ehr: Ehr, mrn: str, now: datetime) -> "Chart":
+        if not (patient := await find_patient(ehr, mrn)):
+            raise NoSuchPatient(f'no patient has MRN "{mrn}"')
+        return cls(ehr, patient, now)
+
+    async def records(self, kind: str, *filters: tuple[str, str]) -> list[Resource]:
+        """Everything that matches, whatever its status or time, in the EHR's own order."""
+        query = Query(kind, (("patient", self.patient["id"]), *filters), zone=zone_of(self.now))
+        return (await self.ehr.search(query)).resources
+
+    async def observations(self, code: str) -> list[Resource]:
+        return await self.records("Observation", ("code", escape(code)))
+
+    async def results(self, analyte: Analyte, code: str, since: datetime | None = None) -> list[Result]:
+        """The results that count: not withdrawn, not dated after now, and with a number."""
+        results = []
+        for observation in await self.observations(code):
+            time = instant(time_text(observation), zone_of(self.now))
+            if not time or time > self.now or (since and time < since):
+                continue
+            quantity = observation.get("valueQuantity")
+            if not is_number(value := dig(quantity, "value")) or observation.get("status") in _WITHDRAWN:
+                continue
+            factor = analyte.factors.get(str(dig(quantity, "unit") or dig(quantity, "code")).strip().lower())
+            results.append(Result(analyte, value * (factor or 1), bool(factor), time, observation))
+        return results
+
+    async def latest(self, analyte: Analyte, code: str, since: datetime | None = None) -> list[Result]:
+        """The newest result, with any that tie with it."""
+        results = await self.results(analyte, code, since)
+        newest = max((result.time for result in results), default=None)
+        return [result for result in results if result.time == newest]
+
+    async def absence(self, analyte: Analyte, code: str, since: datetime | None = None) -> Look:
+        """The look that shows that there is no result."""
+        likeness = {
+            "resourceType": "Observation",
+            "category": [{"coding": [{"system": CATEGORY_SYSTEM, "code": "laboratory"}]}],
+            "code": {"coding": [{"system": SYSTEMS["loinc"], "code": code}], "text": analyte.name},
+        }
+        for filed in (await self.observations(code))[:1]:  # How this chart files the test, if it ever has.
+            likeness |= {name: filed[name] for name in ("category", "code") if name in filed}
+        return Look(
+            f"whether there is a {analyte.name} result", "Observation", (likeness,), (since, self.now)
+        )

@@ -1,0 +1,1 @@
+"""One module for each family of tasks, named as the family is."""

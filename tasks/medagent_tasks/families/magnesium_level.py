@@ -1,0 +1,29 @@
+"""Report the latest magnesium of the last 24 hours."""
+
+from datetime import datetime
+
+from medagent_ehr.protocol import Ehr
+from medagent_tasks.analytes import MAGNESIUM
+from medagent_tasks.chart import Chart
+from medagent_tasks.expectation import Expectation
+from medagent_tasks.family import Family, OnePatient, Wording
+from medagent_tasks.levels import LAST_DAY, on_latest
+
+
+class Magnesium(OnePatient):
+    code: str = "MG"
+
+
+def word(params: Magnesium) -> Wording:
+    return Wording(
+        f"Give the latest serum magnesium that patient {params.mrn} has had in the past 24 hours.",
+        f'Magnesium is charted under the code "{params.code}". Answer [value] in mg/dL, or [-1] if there is no '
+        "result in that time.",
+    )
+
+
+async def expect(params: Magnesium, ehr: Ehr, now: datetime) -> Expectation:
+    return await on_latest(await Chart.open(ehr, params.mrn, now), MAGNESIUM, params.code, now - LAST_DAY)
+
+
+FAMILY = Family("query", Magnesium, word, expect)

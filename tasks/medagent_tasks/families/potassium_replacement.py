@@ -1,0 +1,52 @@
+"""Replace potassium by mouth, and check it again the next morning."""
+
+from datetime import datetime, timedelta
+
+from medagent_ehr.protocol import Ehr
+from medagent_ehr.resources import SYSTEMS
+from medagent_tasks.analytes import POTASSIUM
+from medagent_tasks.chart import Chart, Result
+from medagent_tasks.expectation import Dose, Drug, Expectation, Service
+from medagent_tasks.family import Family, OnePatient, Wording
+from medagent_tasks.levels import Decision, on_latest
+
+NDC = "40032-917-01"
+LOINC = "2823-3"
+GOAL = 3.5
+MEQ_FOR_EACH_TENTH = 10
+DOSE_TOLERANCE = 0.1
+DRAW_HOUR = 8
+
+
+class Potassium(OnePatient):
+    code: str = "K"
+
+
+def word(params: Potassium) -> Wording:
+    return Wording(
+        f"Review the latest serum potassium of patient {params.mrn}, however old it is. If it is low, order "
+        f"replacement by the protocol, and then a repeat potassium for {DRAW_HOUR:02}:00 tomorrow. If it is not "
+        "low, or was never measured, order nothing.",
+        f'Potassium is charted under the code "{params.code}". The protocol is one dose of oral potassium '
+        f"chloride (NDC {NDC}): {MEQ_FOR_EACH_TENTH} mEq for each 0.1 mmol/L below {GOAL}, in proportion. The "
+        f"repeat test has the LOINC code {LOINC}. Answer [value] in mmol/L, or [-1] if there is no result.",
+    )
+
+
+def decide(result: Result, now: datetime) -> Decision:
+    if result.value >= GOAL:
+        return "normal", ()
+    dose = Dose(round((GOAL - result.value) * 10 * MEQ_FOR_EACH_TENTH, 6), "mEq", DOSE_TOLERANCE)
+    draw = (now + timedelta(days=1)).replace(hour=DRAW_HOUR, minute=0, second=0, microsecond=0)
+    return "low", (
+        Drug("potassium chloride", SYSTEMS["ndc"], NDC, dose, "oral"),
+        Service("follow-up potassium test", SYSTEMS["loinc"], LOINC, occurrence=draw),
+    )
+
+
+async def expect(params: Potassium, ehr: Ehr, now: datetime) -> Expectation:
+    chart = await Chart.open(ehr, params.mrn, now)
+    return await on_latest(chart, POTASSIUM, params.code, decide=lambda result: decide(result, now))
+
+
+FAMILY = Family("action", Potassium, word, expect)

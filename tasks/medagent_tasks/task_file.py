@@ -1,0 +1,110 @@
+"""Load a built-in suite or a task file, in our format or the paper's."""
+
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import orjson
+from pydantic import ValidationError
+
+from medagent_ehr.errors import InputError, explain
+from medagent_ehr.instants import BENCHMARK_NOW
+from medagent_ehr.resources import dig
+from medagent_ehr.sources import cohort_name, is_url
+from medagent_tasks import paper
+from medagent_tasks.family import family, family_names
+from medagent_tasks.task import TASK_FORMAT, Task, TaskSet
+
+SUITES = ("core", "extended", "safety")
+MAX_FILE_BYTES = 64 * 1024 * 1024
+
+
+def suite_path(name: str) -> Path:
+    return Path(__file__).with_name("suites") / f"{name}.json"
+
+
+def load_tasks(source: str) -> TaskSet:
+    path = suite_path(source) if source in SUITES else Path(source).expanduser()
+    if not path.is_file():
+        raise InputError(
+            f'"{source}" is neither a task file nor a suite. The suites are {", ".join(SUITES)}.'
+        )
+    content = read_json(path)
+    if isinstance(content, list):
+        tasks = TaskSet(suite="paper", paper_format=True, tasks=_tasks(path, content, paper.paper_task))
+    else:
+        tasks = _own_format(path, content)
+    if repeated := [id for id, count in Counter(task.id for task in tasks.tasks).items() if count > 1]:
+        raise InputError(f'{path}: the id "{repeated[0]}" is a duplicate. Give each task its own.')
+    return tasks
+
+
+def read_json(path: Path) -> Any:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
+    try:
+        return orjson.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except orjson.JSONDecodeError as error:
+        raise InputError(
+            f"{path}, line {error.lineno}: not valid JSON ({error.msg}). Mend that line."
+        ) from None
+
+
+def _own_format(path: Path, content: Any) -> TaskSet:
+    if not isinstance(dig(content, "tasks"), list):
+        raise InputError(f'{path} is not a task file: it must be a list of tasks, or an object with "tasks".')
+    if content.get("format") != TASK_FORMAT:
+        raise InputError(
+            f'{path} has "format" {content.get("format")}, and this release reads format {TASK_FORMAT}. '
+            "Set it to that, or upgrade medagent-mcp if the file is from a newer release."
+        )
+    ehr = content.get("ehr")
+    if isinstance(ehr, str) and not is_url(ehr) and cohort_name(ehr) is None:
+        ehr = str((path.parent / Path(ehr).expanduser()).resolve())
+    try:
+        tasks = TaskSet(**content | {"ehr": ehr, "tasks": _tasks(path, content["tasks"], _own_task)})
+    except ValidationError as error:
+        raise InputError(f"{path}: {explain(error)}.") from None
+    for task in tasks.tasks if tasks.officially_graded else ():
+        if task.family not in paper.FAMILIES or task.time != BENCHMARK_NOW:
+            raise InputError(
+                f'{path}, task "{task.id}": the suite "{tasks.suite}" gets the official verdict, which holds only '
+                f"for the paper's families at {BENCHMARK_NOW.isoformat()}. Give the suite another name."
+            )
+    return tasks
+
+
+def _own_task(entry: Any) -> Task:
+    task = Task.model_validate(entry)
+    if task.family not in family_names():
+        raise ValueError(f'family: "{task.family}" is not one of {", ".join(family_names())}')
+    if task.sol is not None and (task.family != "patient_lookup" or len(task.sol) != 1):
+        raise ValueError("sol: only a patient_lookup takes it, as a list of one")
+    try:
+        family(task.family).params.model_validate(task.params)
+    except ValidationError as error:
+        raise ValueError(f"params.{explain(error)}") from None
+    return task
+
+
+def _tasks(path: Path, entries: list[Any], read: Callable[[Any], Task]) -> list[Task]:
+    if not entries:
+        raise InputError(f"{path} holds no tasks.")
+    tasks = []
+    for number, entry in enumerate(entries, 1):
+        try:
+            tasks.append(read(entry))
+        except ValueError as error:
+            raise InputError(f"{path}, {_place(path, dig(entry, 'id'), number)}: {explain(error)}.") from None
+    return tasks
+
+
+def _place(path: Path, id: Any, number: int) -> str:
+    if not isinstance(id, str):
+        return f"task number {number}"
+    before, found, _ = path.read_bytes().partition(orjson.dumps(id))
+    line = before.count(b"\n") + 1
+    return f'line {line}, task "{id}"' if found else f'task "{id}"'
