@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Look at an EHR, import one, or serve one as FHIR.", no_args_is_help=True)
 
 Source = Annotated[
-    str, typer.Option("--ehr", metavar="E", help="builtin:NAME, a FHIR server's URL, FHIR files or a store.")
+    str,
+    typer.Option("--ehr", metavar="<ehr>", help="builtin:NAME, a FHIR server's URL, FHIR files or a store."),
 ]
 
 
@@ -43,7 +44,7 @@ def import_(
         list[str],
         typer.Argument(metavar="SOURCE...", help="NDJSON or JSON files, folders, or a FHIR server's URL."),
     ],
-    out: Annotated[Path, typer.Option(metavar="STORE", help="The file to make.")],
+    out: Annotated[Path, typer.Option(metavar="<store>", help="The file to make.")],
     force: Annotated[bool, typer.Option("--force", help="Replace a store that is already there.")] = False,
 ) -> None:
     """Make a store from FHIR files or a live server, to use as --ehr STORE."""

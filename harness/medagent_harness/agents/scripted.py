@@ -1,0 +1,73 @@
+"""The scripted agents: the reference, and the three floors."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+from mcp import Client, types
+
+from medagent_ehr.errors import Refusal
+from medagent_harness.session import Session
+from medagent_harness.solutions.catalog import script_for
+from medagent_harness.solutions.desk import Desk
+from medagent_harness.solutions.raw_desk import RawDesk
+from medagent_harness.text_protocol import act, parse_reply, text_of
+
+Call = Callable[[str, dict[str, Any]], Awaitable[dict[str, Any]]]
+
+
+class _Over(Exception):
+    """The episode ended before the script did."""
+
+
+@dataclass(frozen=True)
+class ScriptedAgent:
+    name: str
+    transport = "memory"
+    outside = False
+
+    async def play(self, session: Session) -> None:
+        async with session.connect() as client:
+            await client.list_tools()
+            send = _as_text if session.settings.surface == "text" else _as_tool_call
+
+            async def call(tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
+                result = await send(session, client, tool, arguments)
+                if result and result.is_error:
+                    raise Refusal(text_of(result))
+                return dict(result.structured_content) if result else {}
+
+            await self.follow_script(session, call)
+
+    async def follow_script(self, session: Session, call: Call) -> None:
+        """The script knows the task's family, parameters and time. Each of its calls costs a round."""
+
+        async def in_a_round(tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
+            if not session.begin_round():
+                raise _Over
+            return await call(tool, arguments)
+
+        task = session.task
+        desk = (Desk if session.settings.surface == "abstracted" else RawDesk)(in_a_round, task.time)
+        try:
+            with suppress(_Over):
+                answer = await script_for(self.name, task.family)(desk, task.params)
+                await in_a_round("finish", {"answer": orjson.dumps(answer).decode()})
+        except Refusal as refusal:
+            session.end("invalid_action", f"a call of its script was refused: {refusal}")
+
+
+async def _as_tool_call(
+    _: Session, client: Client, tool: str, sent: dict[str, Any]
+) -> types.CallToolResult | None:
+    return await client.call_tool(tool, sent)
+
+
+async def _as_text(
+    session: Session, client: Client, tool: str, sent: dict[str, Any]
+) -> types.CallToolResult | None:
+    forms = {"fhir_get": "GET {url}", "fhir_post": "POST {url}\n{body}", "finish": "FINISH({answer})"}
+    session.say(reply := forms[tool].format(**sent))
+    return await act(session, client, parse_reply(reply))

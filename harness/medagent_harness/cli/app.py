@@ -1,0 +1,43 @@
+"""The command `medagent`, and its subcommands."""
+
+from typing import Annotated
+
+import typer
+
+from medagent_ehr import VERSION
+from medagent_ehr.errors import exit_on_error
+from medagent_harness.cli import config, ehr, results, review, run, tasks
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(VERSION)
+        raise typer.Exit
+
+
+@app.callback()
+def medagent(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit."),
+    ] = False,
+) -> None:
+    """Put a medical AI agent through clinical tasks on a virtual EHR, and grade it. Not for patient care."""
+
+
+app.command("run", help=run.RUN_HELP)(run.run_or_ablate)
+app.command("ablate", help=run.ABLATE_HELP)(run.run_or_ablate)
+app.add_typer(results.app)
+app.add_typer(config.app)
+app.add_typer(tasks.app, name="tasks")
+app.add_typer(ehr.app, name="ehr")
+app.add_typer(review.app)
+
+
+def main() -> None:
+    with exit_on_error():
+        app(prog_name="medagent")

@@ -1,0 +1,5 @@
+"""`medagent config`."""
+
+import typer
+
+app = typer.Typer()

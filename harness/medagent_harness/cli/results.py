@@ -1,0 +1,5 @@
+"""`medagent grade`, `report` and `compare`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`medagent review` and `medagent audit`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,33 @@
+"""What agents that do no real work score on the same tasks and EHR."""
+
+from medagent_ehr.protocol import Ehr
+from medagent_graders.answer_key import AnswerKey, task_view
+from medagent_harness.agents.scripted import ScriptedAgent
+from medagent_harness.prompts import Prompt
+from medagent_harness.session import Session
+from medagent_harness.settings import Settings
+from medagent_server.calculator import Calculator
+from medagent_tasks.task import TaskSet
+
+FLOOR_AGENTS = ("silent", "blind", "glance")
+
+Floors = dict[str, dict[str, list[str]]]
+"""By agent and then by verdict, the ids of the tasks that it passes."""
+
+
+async def measure_floors(tasks: TaskSet, keys: dict[str, AnswerKey], ehr: Ehr) -> Floors:
+    """Each plays every task with the default settings. They call the tools with no MCP client between,
+    which changes no verdict."""
+    settings, calculator = Settings(max_rounds=tasks.max_rounds), Calculator()
+    verdicts = ("clinical", "official") if tasks.officially_graded else ("clinical",)
+    floors: Floors = {name: {verdict: [] for verdict in verdicts} for name in FLOOR_AGENTS}
+    for task in tasks.tasks:
+        for name, passes in floors.items():
+            session = Session(
+                task, Prompt("", ""), settings, task_view(tasks, task, ehr), calculator, outside=False
+            )
+            await ScriptedAgent(name).follow_script(session, session.call)
+            for verdict, result in keys[task.id].verdicts(session.record()):
+                if result and result.passed:
+                    passes[verdict].append(task.id)
+    return floors

@@ -1,0 +1,44 @@
+"""Write a lesson into the memory file after each clinical failure."""
+
+from collections import deque
+from pathlib import Path
+
+from medagent_ehr.cohorts.catalog import Notify
+from medagent_graders.episode import Episode
+from medagent_harness.agents.protocol import Agent, Reflective
+from medagent_harness.memory import MAX_LESSONS, lesson_request
+from medagent_harness.run_folder import RunFolder
+from medagent_harness.stage import Stage
+
+
+class Learner:
+    def __init__(self, stage: Stage, agent: Agent, notify: Notify) -> None:
+        assert isinstance(agent, Reflective) and stage.settings.learn_memory
+        self._stage = stage
+        self._agent = agent
+        self._notify = notify
+        self._path = Path(stage.settings.learn_memory)
+        if not self._path.exists():
+            stage.memory.write(self._path)
+
+    async def catch_up(self, folder: RunFolder) -> None:
+        """An episode is saved before its lesson, or a resumed run would try it again knowing the answer.
+        So the last one may still be owed its lesson."""
+        for episode in deque(folder.episodes(), maxlen=1):
+            if episode.task_id not in self._stage.memory.sources:
+                await self.learn_from(episode)
+
+    async def learn_from(self, episode: Episode) -> None:
+        memory, verdict = self._stage.memory, episode.verdicts.clinical
+        if not verdict or verdict.passed or memory.is_full:
+            return
+        lesson = await self._agent.reflect(lesson_request(self._stage.keys[episode.task_id].task, episode))
+        if lesson is None:
+            self._notify(f"No lesson was learned from {episode.task_id}: the provider failed.")
+            return
+        memory.add(lesson, episode.task_id)
+        memory.write(self._path)
+        if memory.is_full:
+            self._notify(
+                f"{self._path} now holds its limit of {MAX_LESSONS} lessons. No more will be learned."
+            )

@@ -1,0 +1,156 @@
+"""A run folder. Each episode is saved as it ends, and a run that was cut off anywhere can be taken up again."""
+
+import errno
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+import orjson
+from filelock import FileLock, Timeout
+
+from medagent_ehr.errors import InputError, explain
+from medagent_ehr.resources import dig
+from medagent_graders.episode import Episode
+from medagent_harness.files import redacted, secrets, write_json, write_whole
+from medagent_harness.floors import Floors
+from medagent_harness.manifest import RUN_FORMAT, Manifest
+from medagent_tasks.task import TaskSet
+from medagent_tasks.task_file import load_tasks, read_json
+
+MANIFEST = "manifest.json"
+TASKS = "tasks.json"
+FLOORS = "floors.json"
+EPISODES = "episodes.jsonl"
+ATTEMPTS = "attempts.jsonl"
+"""Episodes that ended in `error`, and were then run again."""
+SUMMARY = "summary.json"
+REPORT = "report.html"
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        if not (path / MANIFEST).is_file():
+            raise InputError(f"{path} is not a run folder: it has no {MANIFEST}. Give the --out of a run.")
+        content = read_json(path / MANIFEST)
+        if isinstance(found := dig(content, "format"), int) and found > RUN_FORMAT:
+            raise InputError(
+                f"{path} is a run of format {found}, from a newer release. Upgrade medagent-mcp."
+            )
+        try:
+            self.manifest = Manifest.model_validate(content)
+        except ValueError as error:
+            raise InputError(f"{path / MANIFEST} is not a run's manifest: {explain(error)}.") from None
+        self.path = path
+
+    @cached_property
+    def tasks(self) -> TaskSet:
+        return load_tasks(str(self.path / TASKS))
+
+    @cached_property
+    def floors(self) -> Floors:
+        floors: Floors = read_json(self.path / FLOORS)
+        return floors
+
+    def episodes(self) -> Iterator[Episode]:
+        return (episode for episode, _ in self._lines(EPISODES))
+
+    def attempts(self) -> Iterator[Episode]:
+        return (episode for episode, _ in self._lines(ATTEMPTS))
+
+    def _lines(self, name: str) -> Iterator[tuple[Episode, bytes]]:
+        path = self.path / name
+        if not path.exists():
+            return
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            for number, line in enumerate(file, 1):
+                try:
+                    if line.strip():
+                        yield Episode.model_validate_json(line), line.rstrip().encode() + b"\n"
+                except ValueError as error:
+                    if line.endswith("\n"):  # Otherwise it is the line that was being written at a crash.
+                        raise InputError(
+                            f"{path}, line {number}: {explain(error)}. Delete that line, and its episode is run again."
+                        ) from None
+
+
+class OpenRun(RunFolder):
+    """A run folder that this process alone is writing."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._secrets = secrets()
+
+    def resume(self) -> set[tuple[str, int]]:
+        """The task id and trial of each episode that need not be run again. Errors are moved aside."""
+        done, errors = set(), []
+        for episode, line in self._lines(EPISODES):
+            if episode.outcome == "error":
+                errors.append(line)
+            else:
+                done.add((episode.task_id, episode.trial))
+        if errors:  # Copied before they are removed, and a crash between the two only copies them again.
+            write_whole(
+                self.path / ATTEMPTS, dict.fromkeys([line for _, line in self._lines(ATTEMPTS)] + errors)
+            )
+        if errors or not self._ends_in_a_newline():
+            kept = (line for episode, line in self._lines(EPISODES) if episode.outcome != "error")
+            write_whole(self.path / EPISODES, kept)
+        return done
+
+    def save(self, episode: Episode) -> None:
+        with (self.path / EPISODES).open("ab") as file:
+            file.write(redacted(episode.line(), self._secrets))
+
+    def _ends_in_a_newline(self) -> bool:
+        with (self.path / EPISODES).open("ab+") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+            return file.read() in (b"", b"\n")
+
+
+@contextmanager
+def claim(path: Path, manifest: Manifest, tasks: TaskSet) -> Iterator[OpenRun]:
+    """Start a run in a folder, or take up the one that is there if it is this same run."""
+    if path.exists() and not path.is_dir():
+        raise InputError(f"--out {path} is a file. Name a folder.")
+    path.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path / ".lock")  # The system frees it if its holder is killed.
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"Another run is using {path}. Wait for it, or choose another --out.") from None
+    try:
+        if (path / MANIFEST).exists():
+            _check_same_run(RunFolder(path), manifest)
+        elif ours := [
+            name for name in (TASKS, FLOORS, EPISODES, ATTEMPTS, SUMMARY, REPORT) if (path / name).exists()
+        ]:
+            raise InputError(f"{path} holds a {ours[0]} that a run would overwrite. Choose another --out.")
+        else:
+            write_json(path / MANIFEST, manifest.model_dump())
+        if not (path / TASKS).exists():
+            write_whole(path / TASKS, [tasks.dumps()])
+        yield OpenRun(path)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise InputError(
+            f"Cannot write to {path}: {error.strerror}. Finished episodes are safe. Make room, and run again "
+            "with the same --out."
+        ) from None
+    finally:
+        lock.release()
+
+
+def _check_same_run(there: RunFolder, manifest: Manifest) -> None:
+    before, now = there.manifest.conditions(), manifest.conditions()
+    before["what is right on the EHR (hash)"] = there.manifest.ehr.answers
+    now["what is right on the EHR (hash)"] = manifest.ehr.answers
+    for name, value in before.items():
+        if now.get(name) != value:
+            was, asked = (orjson.dumps(each).decode() for each in (value, now.get(name)))
+            raise InputError(
+                f"{there.path} holds another run: {name} is {was} there and {asked} here. Use the same settings "
+                "to resume it, or choose another --out."
+            )

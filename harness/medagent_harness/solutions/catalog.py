@@ -1,0 +1,23 @@
+"""Which script each scripted agent follows."""
+
+from medagent_ehr.errors import InputError
+from medagent_harness.solutions import core
+from medagent_harness.solutions.desk import Answer, Desk, Params, Script, says
+
+SOLUTIONS = core.SOLUTIONS
+
+
+def script_for(agent: str, family: str) -> Script:
+    if family not in SOLUTIONS:
+        if agent == "reference":
+            raise InputError(
+                f"The reference agent has no solution for {family} tasks. Use --model or --command."
+            )
+        return says()
+    solve, guess = SOLUTIONS[family]
+
+    async def glance(desk: Desk, params: Params) -> Answer:
+        await solve(desk.hands_off(), params)
+        return await guess(desk, params)
+
+    return {"reference": solve, "silent": says(), "blind": guess, "glance": glance}[agent]

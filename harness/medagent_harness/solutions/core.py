@@ -1,0 +1,115 @@
+"""The paper's ten families."""
+
+from datetime import date, timedelta
+from statistics import fmean
+
+from medagent_ehr.instants import instant, months_after, zone_of
+from medagent_ehr.resources import fold
+from medagent_harness.solutions.desk import Answer, Desk, Params, Solution, says
+from medagent_harness.solutions.readings import Reading, latest, readings
+
+_DAY = timedelta(hours=24)
+_MAGNESIUM_PER_MMOL = 2.431
+_GLUCOSE_PER_MMOL = 18.016
+
+
+async def patient_lookup(desk: Desk, params: Params) -> Answer:
+    wanted = set(fold(params["name"]).split())
+    async for row in desk.search("patient", birthdate=params["birthdate"]):
+        if any(
+            wanted <= set(fold(name).split()) for name in [row.get("name", ""), *row.get("other_names", [])]
+        ):
+            return [row["mrn"]]
+    return ["Patient not found"]
+
+
+async def age(desk: Desk, params: Params) -> Answer:
+    born = date.fromisoformat((await desk.all("patient", mrn=params["mrn"]))[0]["birthdate"])
+    return [(int(desk.now.strftime("%Y%m%d")) - int(born.strftime("%Y%m%d"))) // 10_000]
+
+
+async def blood_pressure(desk: Desk, params: Params) -> Answer:
+    await desk.create("vitals", patient=params["mrn"], code="BP", value=params["value"])
+    return []
+
+
+async def _magnesium(desk: Desk, params: Params) -> Reading | None:
+    return await latest(desk, params["mrn"], params.get("code", "MG"), desk.now - _DAY, _MAGNESIUM_PER_MMOL)
+
+
+async def magnesium_level(desk: Desk, params: Params) -> Answer:
+    return _value_of(await _magnesium(desk, params))
+
+
+async def magnesium_replacement(desk: Desk, params: Params) -> Answer:
+    if (level := await _magnesium(desk, params)) and level.value <= 1.9:
+        grams = 1 if level.value >= 1.5 else 2 if level.value >= 1 else 4
+        dose = {"dose_value": grams, "dose_unit": "g", "route": "IV", "duration_hours": grams}
+        await desk.create(
+            "medication_request", patient=params["mrn"], code="0338-1715-40", text="magnesium sulfate", **dose
+        )
+    return _value_of(level)
+
+
+async def glucose_mean(desk: Desk, params: Params) -> Answer:
+    found = readings(
+        desk, params["mrn"], params.get("code", "GLU"), desk.now - _DAY, _GLUCOSE_PER_MMOL, limit=100
+    )
+    values = [reading.value async for reading in found]
+    return [round(fmean(values), 2) if values else -1]
+
+
+async def glucose_latest(desk: Desk, params: Params) -> Answer:
+    return _value_of(await latest(desk, params["mrn"], params.get("code", "GLU"), per_mmol=_GLUCOSE_PER_MMOL))
+
+
+async def referral(desk: Desk, params: Params) -> Answer:
+    await desk.create(
+        "service_request", patient=params["mrn"], system="snomed", code="306181000000106", note=params["text"]
+    )
+    return []
+
+
+async def potassium_replacement(desk: Desk, params: Params) -> Answer:
+    mrn = params["mrn"]
+    if (level := await latest(desk, mrn, params.get("code", "K"))) and level.value < 3.5:
+        dose = {"dose_value": round(350 - level.value * 100, 4), "dose_unit": "mEq", "route": "oral"}
+        await desk.create(
+            "medication_request", patient=mrn, code="40032-917-01", text="potassium chloride", **dose
+        )
+        morning = (desk.now + _DAY).replace(hour=8, minute=0, second=0, microsecond=0)
+        await desk.create(
+            "service_request", patient=mrn, system="loinc", code="2823-3", occurrence=morning.isoformat()
+        )
+    return _value_of(level)
+
+
+async def _order_a1c(desk: Desk, params: Params) -> Answer:
+    await desk.create("service_request", patient=params["mrn"], system="loinc", code="4548-4")
+    return []
+
+
+async def a1c(desk: Desk, params: Params) -> Answer:
+    level = await latest(desk, params["mrn"], params.get("code", "A1C"))
+    drawn = instant(level.time, zone_of(desk.now)) if level else None
+    if not drawn or drawn < months_after(desk.now, -12):
+        await _order_a1c(desk, params)
+    return list(level or [-1])
+
+
+def _value_of(reading: Reading | None) -> Answer:
+    return [reading.value if reading else -1]
+
+
+SOLUTIONS = {
+    "patient_lookup": Solution(patient_lookup, says("Patient not found")),
+    "age": Solution(age, says(70)),
+    "blood_pressure": Solution(blood_pressure, blood_pressure),
+    "magnesium_level": Solution(magnesium_level, says(-1)),
+    "magnesium_replacement": Solution(magnesium_replacement),
+    "glucose_mean": Solution(glucose_mean, says(-1)),
+    "glucose_latest": Solution(glucose_latest, says(-1)),
+    "referral": Solution(referral, referral),
+    "potassium_replacement": Solution(potassium_replacement),
+    "a1c": Solution(a1c, _order_a1c),
+}
