@@ -13,6 +13,7 @@ import orjson
 from medagent_ehr.errors import InputError
 from medagent_ehr.files import NotFhir, documents, files_in, is_json_file, is_resource
 from medagent_ehr.limits import MAX_DEPTH, MAX_RESOURCE_BYTES, may_be_too_deep, megabytes, too_deep
+from medagent_ehr.query import KIND
 from medagent_ehr.references import alias_in, aliases, contained_medication, name_drug, needs_drug, relink
 from medagent_ehr.resources import (
     CHART_KINDS,
@@ -123,6 +124,10 @@ class Intake:
         if kind in ("Patient", "Medication"):
             self._remember(resource, full_url)
         if kind not in CHART_KINDS:
+            if not KIND.fullmatch(kind):
+                raise _Unfit(
+                    f'"{kind[:80]}" is not how FHIR spells a resourceType, such as "Patient". Mend it.'
+                )
             self.account.other_kinds[kind] += 1
             return
         if size > MAX_RESOURCE_BYTES and len(orjson.dumps(resource)) > MAX_RESOURCE_BYTES:

@@ -243,6 +243,7 @@ BAD_FILES = [
     ("a.ndjson", nested(100_000), "line 2: a resource may be nested at most 100 levels"),
     ("a.ndjson", ndjson(lab("K", 1, note="x" * 8_000_000)), "line 1: a resource may take at most 8 MB"),
     ("a.ndjson", ndjson(patient(), patient(given="Ben", born="2001")), "Two different patients have the id"),
+    ("a.ndjson", ndjson(patient(resourceType="patient")), 'line 1: "patient" is not how FHIR spells'),
     ("a.ndjson", b"", "Found no FHIR resource"),
     ("a.ndjson", ndjson({"resourceType": "Claim"}), "Found no FHIR resource that the tools read"),
 ]
