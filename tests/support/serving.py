@@ -1,0 +1,51 @@
+"""A server on a small chart, and calls to it through a real MCP client."""
+
+import json
+from contextlib import aclosing, asynccontextmanager
+
+from mcp import Client
+
+from medagent_ehr.instants import BENCHMARK_NOW
+from medagent_server.calculator import Calculator
+from medagent_server.recorder import Recorder
+from medagent_server.server import build_server
+from medagent_server.surfaces import surface_tools
+from medagent_server.toolbox import Toolbox
+from medagent_server.ward import Ward
+
+
+class Caller:
+    """Each call has a connection of its own, so that a fixture can hand this out."""
+
+    def __init__(self, ehr, surface="abstracted", results="compact", now=BENCHMARK_NOW):
+        self.posts, self.reads = [], []
+        self.calculator = Calculator()
+        ward = Ward(
+            Recorder(ehr, self.posts.append, self.reads.append), lambda: now, self.calculator, results
+        )
+        self.server = build_server(Toolbox(surface_tools(surface), ward), "")
+
+    async def result(self, tool, arguments):
+        async with Client(self.server) as client:
+            return await client.call_tool(tool, arguments)
+
+    async def __call__(self, tool, **arguments):
+        result = await self.result(tool, arguments)
+        assert not result.is_error, result.content[0].text
+        assert json.loads(result.content[0].text) == result.structured_content
+        return result.structured_content
+
+    async def error(self, tool, **arguments):
+        result = await self.result(tool, arguments)
+        assert result.is_error, result.structured_content
+        return result.content[0].text
+
+    async def values(self, tool, key="value", **arguments):
+        return [row.get(key) for row in (await self(tool, **arguments))["rows"]]
+
+
+@asynccontextmanager
+async def calculating(ehr=None, **options):
+    caller = Caller(ehr, **options)
+    async with aclosing(caller.calculator):
+        yield caller
