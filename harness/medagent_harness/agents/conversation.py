@@ -1,0 +1,165 @@
+"""One model's way through one episode: ask for a reply, carry it out, and tell the model what came of it."""
+
+import asyncio
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import orjson
+from mcp import Client, types
+from pydantic_ai.messages import (
+    ModelMessage,
+    ModelRequest,
+    ModelRequestPart,
+    ModelResponse,
+    SystemPromptPart,
+    TextPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.tools import ToolDefinition
+
+from medagent_graders.episode import Tokens
+from medagent_harness import text_protocol
+from medagent_harness.agents.endpoint import Clock, Endpoint, NoReply, stop_reason, without_secrets
+from medagent_harness.prompts import PLAN_ACCEPTED
+from medagent_harness.session import FINISH, Session
+from medagent_server.raw import parse_json
+
+_NOT_AN_OBJECT = 'The arguments are not a JSON object. Call the tool again with {"name": value, ...}.'
+
+
+@dataclass(frozen=True)
+class ModelAgent:
+    endpoint: Endpoint
+    timeout: float
+    transport = "memory"
+    outside = False
+
+    async def play(self, session: Session) -> None:
+        async with session.connect() as client:
+            await _Conversation(self.endpoint, session, client).hold()
+
+    async def reflect(self, request: str) -> str | None:
+        asked = [ModelRequest([UserPromptPart(request)])]
+        try:
+            async with asyncio.timeout(self.timeout):
+                reply = await self.endpoint.reply(asked, ModelRequestParameters(), Clock(self.timeout))
+        except (NoReply, TimeoutError):
+            return None
+        return without_secrets(_words_of(reply))
+
+
+class _Conversation:
+    def __init__(self, endpoint: Endpoint, session: Session, client: Client) -> None:
+        self._endpoint = endpoint
+        self._session = session
+        self._client = client
+        self._in_text = session.settings.surface == "text"
+        self._clock = Clock(session.settings.timeout, partial(session.waiting_for, "the provider"))
+
+    async def hold(self) -> None:
+        session = self._session
+        listed = (await self._client.list_tools()).tools
+        offer = ModelRequestParameters(function_tools=[] if self._in_text else list(map(_definition, listed)))
+        system, task = session.prompt
+        told: list[ModelRequestPart] = [SystemPromptPart(system)] if system else []
+        told.append(UserPromptPart(task))
+        messages: list[ModelMessage] = []
+        may_plan = session.settings.prompt == "plan-first"
+        while session.begin_round():
+            messages.append(ModelRequest(told))
+            try:
+                reply = await self._endpoint.reply(messages, offer, self._clock)
+            except NoReply as failure:
+                session.end(failure.outcome, str(failure))
+                return
+            messages.append(reply)
+            told = await self._answer(reply, may_plan)
+            may_plan = False
+
+    async def _answer(self, reply: ModelResponse, may_plan: bool) -> list[ModelRequestPart]:
+        """What the model is told next. Nothing, where the reply ends the episode."""
+        session, text = self._session, _words_of(reply)
+        self._keep(reply, text)
+        action = text_protocol.parse_reply(text) if self._in_text else None
+        if reply.finish_reason == "length":
+            session.end("limit", self._why_cut(reply, text))
+        elif reply.tool_calls and not self._in_text:
+            return await self._call_all(reply.tool_calls)
+        elif may_plan and text.strip() and not action:
+            session.refund_round()
+            return [UserPromptPart(PLAN_ACCEPTED)]
+        elif not self._in_text:
+            unusual = reply.finish_reason in ("content_filter", "error")
+            session.end("invalid_action", "its reply had no tool call" + f" ({stop_reason(reply)})" * unusual)
+        elif result := await text_protocol.act(session, self._client, action):
+            return [UserPromptPart(text_protocol.feedback(result))]
+        return []
+
+    def _keep(self, reply: ModelResponse, text: str) -> None:
+        session = self._session
+        session.model = reply.model_name or session.model
+        session.tokens = session.tokens or Tokens()
+        session.tokens.input += reply.usage.input_tokens
+        session.tokens.output += reply.usage.output_tokens
+        if text.strip():
+            session.say(text)
+
+    async def _call_all(self, calls: list[ToolCallPart]) -> list[ModelRequestPart]:
+        """In turn, so that writes keep their order. `finish` goes last, so that it cuts off none of them."""
+        results: dict[int, ToolReturnPart] = {}
+        for place, call in sorted(enumerate(calls), key=lambda each: each[1].tool_name == FINISH.name):
+            if self._session.ended.is_set():
+                return []
+            text, failed = await self._call(call)
+            outcome = "failed" if failed else "success"
+            results[place] = ToolReturnPart(call.tool_name, text, call.tool_call_id, outcome=outcome)
+        return [results[place] for place in range(len(calls))]
+
+    async def _call(self, call: ToolCallPart) -> tuple[str, bool]:
+        arguments = _arguments_of(call)
+        if arguments is None:
+            self._session.refuse_call(call.tool_name, str(call.args), _NOT_AN_OBJECT)
+            call.args = {}  # A server that parses the history would reject the whole next request.
+            return _NOT_AN_OBJECT, True
+        result = await self._client.call_tool(call.tool_name, arguments)
+        return text_protocol.text_of(result), result.is_error
+
+    def _why_cut(self, reply: ModelResponse, text: str) -> str:
+        cap, used, counts = self._endpoint.token_cap, reply.usage.output_tokens, reply.usage.details
+        reasoning = counts.get("reasoning_tokens") or counts.get("thoughts_tokens") or 0
+        silent = not text.strip() and not reply.tool_calls
+        if reasoning * 2 > used or (silent and reply.thinking):
+            where = ", and the tokens went on reasoning"
+        else:
+            where = ""
+        # Local servers give one reason for both limits, so only a stop well short of the cap tells them apart.
+        early = self._endpoint.address.base_url and cap and 0 < used < cap * 0.9 and not silent
+        if early or stop_reason(reply) == "model_context_window_exceeded":
+            return "its reply was cut where the model's context window was full"
+        return f"its reply was cut at the token cap{f' of {cap:,}' if cap else ''}{where}"
+
+
+def _words_of(reply: ModelResponse) -> str:
+    """Without its reasoning."""
+    return "".join(part.content for part in reply.parts if isinstance(part, TextPart))
+
+
+def _definition(tool: types.Tool) -> ToolDefinition:
+    # Strict mode would make every optional argument a required one.
+    return ToolDefinition(
+        name=tool.name, description=tool.description, parameters_json_schema=tool.input_schema, strict=False
+    )
+
+
+def _arguments_of(call: ToolCallPart) -> dict[str, Any] | None:
+    """None where they are not a JSON object. None at all are an empty one."""
+    try:
+        written = call.args if isinstance(call.args, str) else orjson.dumps(call.args).decode()
+        arguments = parse_json(written.strip() or "null")
+    except (ValueError, TypeError):
+        return None
+    return {} if arguments is None else arguments if isinstance(arguments, dict) else None
