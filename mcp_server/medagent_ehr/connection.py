@@ -14,14 +14,7 @@ import orjson
 
 from medagent_ehr.errors import EhrFault, InputError, Refusal
 from medagent_ehr.files import is_resource
-from medagent_ehr.limits import (
-    MAX_DEPTH,
-    MAX_DOCUMENT_BYTES,
-    MAX_RESOURCE_BYTES,
-    may_be_too_deep,
-    megabytes,
-    too_deep,
-)
+from medagent_ehr.limits import MAX_DEPTH, MAX_DOCUMENT_BYTES, MAX_RESOURCE_BYTES, megabytes, too_deep
 from medagent_ehr.resources import Resource, dig, labels, objects, strings
 from medagent_ehr.rest import FHIR_JSON
 from medagent_ehr.settings import TIMEOUT_VARIABLE, TOKEN_VARIABLE, seconds
@@ -68,16 +61,17 @@ class Connection:
                 f"{TOKEN_VARIABLE} holds a space or a character that no token has. Set it again."
             )
         self._timeout = seconds(TIMEOUT_VARIABLE) or _TIMEOUT
-        self._turns = asyncio.Semaphore(
-            _CONNECTIONS
-        )  # Waiting for one does not count against the time limit.
+        self._turns = asyncio.Semaphore(_CONNECTIONS)  # Waiting for a turn is outside the time limit.
+        bearer = {"Authorization": f"Bearer {self._token}"} if self._token else {}
+        secure = self._base.scheme == "https"
+        local = not secure and self._base.host in ("localhost", "127.0.0.1", "::1")
         self._client = httpx.AsyncClient(
-            headers={"Accept": FHIR_JSON}
-            | ({"Authorization": f"Bearer {self._token}"} if self._token else {}),
+            headers={"Accept": FHIR_JSON} | bearer,
             timeout=httpx.Timeout(None, connect=_CONNECT_TIMEOUT),
             # Servers drop an idle connection after 5 s or so, and a write that meets that is not sent again.
             limits=httpx.Limits(max_keepalive_connections=_CONNECTIONS, keepalive_expiry=2),
-            trust_env=self._base.host not in ("localhost", "127.0.0.1", "::1"),  # No proxy can reach those.
+            verify=secure or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),  # Certificates are slow to load.
+            trust_env=not local,  # A proxy that the environment names cannot reach this machine.
         )
 
     async def aclose(self) -> None:
@@ -130,7 +124,7 @@ class Connection:
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             raise self._unreachable(error) from error
         except httpx.HTTPError as error:
-            raise Outage(self._sentence(f"cut its reply off ({self._scrubbed(repr(error))})")) from error
+            raise Outage(self._sentence("cut its reply off, or hung up without one")) from error
         if not response.is_success:
             raise self._failure(response, bytes(content))
         if method == "POST" and not content.strip():
@@ -154,12 +148,11 @@ class Connection:
         said = self._diagnostics(content)
         answered = f"answered {status} {httpx.codes.get_reason_phrase(status)}".rstrip()
         if status in (401, 403):
-            mend = (
-                "The token in {} is wrong, expired or too narrow"
-                if self._token
-                else "Put a bearer token in {}"
-            )
-            return self.fault(f"{answered}. {mend.format(TOKEN_VARIABLE)}")
+            if self._token:
+                return self.fault(
+                    f"{answered}. The token in {TOKEN_VARIABLE} is wrong, expired or too narrow"
+                )
+            return self.fault(f"{answered}. Put a bearer token in {TOKEN_VARIABLE}")
         if response.is_redirect:
             target = self._without_token(response.headers.get("location", "").partition("?")[0][:200])
             return self.fault(f"{answered}, pointing to {target}. Redirects are not followed")
@@ -183,7 +176,7 @@ class Connection:
             value = None
         if not is_resource(value):
             raise NotFhirServer(self._sentence(f"sent {_description(content)} in place of FHIR's JSON"))
-        if may_be_too_deep(content) and too_deep(value):
+        if too_deep(value, content):
             raise self.fault(f"sent a resource nested past the limit of {MAX_DEPTH} levels")
         if len(content) > MAX_RESOURCE_BYTES and value["resourceType"] != "CapabilityStatement":
             parts = objects(value.get("entry")) or [value]

@@ -5,7 +5,7 @@ import zlib
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from functools import partial
-from io import BufferedIOBase
+from io import BufferedReader
 from pathlib import Path
 from typing import Any, NamedTuple, TypeGuard
 
@@ -17,6 +17,7 @@ from medagent_ehr.resources import Resource
 
 _LINE_FORMATS = (".ndjson", ".jsonl")
 _FORMATS = (".json", *_LINE_FORMATS)
+_BUFFER_BYTES = 1 << 16
 
 
 class NotFhir(InputError):
@@ -77,7 +78,8 @@ def _values(path: Path) -> Iterator[tuple[int, bytes, Any]]:
     try:
         with path.open("rb") as raw:
             # By its first bytes, since a browser may unpack a download and keep its name.
-            file: BufferedIOBase = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+            packed = raw.peek(2).startswith(b"\x1f\x8b")
+            file = BufferedReader(gzip.GzipFile(fileobj=raw), _BUFFER_BYTES) if packed else raw
             by_line = _format(path) in _LINE_FORMATS
             for number, line in enumerate(iter(partial(file.readline, MAX_DOCUMENT_BYTES + 1), b""), 1):
                 json = line.removeprefix(BOM_UTF8)

@@ -12,7 +12,7 @@ import orjson
 
 from medagent_ehr.errors import InputError
 from medagent_ehr.files import NotFhir, documents, files_in, is_json_file, is_resource
-from medagent_ehr.limits import MAX_DEPTH, MAX_RESOURCE_BYTES, may_be_too_deep, megabytes, too_deep
+from medagent_ehr.limits import MAX_DEPTH, MAX_RESOURCE_BYTES, megabytes, too_deep
 from medagent_ehr.query import KIND
 from medagent_ehr.references import alias_in, aliases, contained_medication, name_drug, needs_drug, relink
 from medagent_ehr.resources import (
@@ -58,6 +58,7 @@ class Intake:
         self.account = Account()
         self._patients: dict[str, tuple[Any, set[str]]] = {}
         self._held_kinds: set[str] = set()
+        self._last_good_time: Any = None  # The results of one draw share theirs.
         self._records: Counter[str | None] = Counter()
         # SQLite's nameless database spills to disk, so memory stays flat however much must wait.
         self._db = sqlite3.connect("")
@@ -82,7 +83,7 @@ class Intake:
     def file(self, path: Path) -> Iterator[Resource]:
         for resource, line, json in documents(path):
             try:
-                if may_be_too_deep(json) and too_deep(resource):
+                if too_deep(resource, json):
                     raise _Unfit(f"a resource may be nested at most {MAX_DEPTH} levels deep.")
                 yield from self._take(resource, len(json))
             except _Unfit as unfit:
@@ -184,11 +185,12 @@ class Intake:
 
     def _note_misspellings(self, resource: Resource) -> None:
         """They are kept as written. 01/02/2023 and 1,234 can each be read two ways, and we do not guess."""
-        if (time := time_field(resource)) and covers(time) is None:
-            self.account.remarks[
-                "Times not written as 2023-11-13T10:15:00Z, which no search by date finds"
-            ] += 1
-        if isinstance(dig(resource, "valueQuantity", "value"), str):
+        if (time := time_field(resource)) and time != self._last_good_time:
+            if covers(time):
+                self._last_good_time = time
+            else:
+                self.account.remarks["Times not in ISO 8601, which no search by date finds"] += 1
+        if type(quantity := resource.get("valueQuantity")) is dict and type(quantity.get("value")) is str:
             self.account.remarks["Quantities written as text, which the graders do not take for numbers"] += 1
 
     def _admit(self, patient: Resource) -> None:

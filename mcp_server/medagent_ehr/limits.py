@@ -7,25 +7,25 @@ MAX_DOCUMENT_BYTES = 128_000_000
 MAX_RESOURCE_BYTES = 8_000_000
 MAX_DEPTH = 100
 
+_CONTAINERS = frozenset({dict, list})
+
 
 def megabytes(size: int) -> str:
     return f"{size // 1_000_000} MB"
 
 
-def too_deep(value: Any) -> bool:
+def too_deep(value: Any, json: bytes) -> bool:
+    """`json` is the text that `value` was parsed from. Counting its brackets clears nearly every resource."""
+    if json.count(b"{") + json.count(b"[") <= MAX_DEPTH:
+        return False
     level = [value]
     for _ in range(MAX_DEPTH):
         level = [
             child
             for parent in level
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, dict | list)
+            for child in (parent.values() if type(parent) is dict else parent)
+            if type(child) in _CONTAINERS
         ]
         if not level:
             return False
     return True
-
-
-def may_be_too_deep(json: bytes) -> bool:
-    """A test that is far quicker than `too_deep`, and clears nearly every resource."""
-    return json.count(b"{") + json.count(b"[") > MAX_DEPTH

@@ -30,39 +30,42 @@ async def pages(
 ) -> AsyncGenerator[Page]:
     """Each page's new matches, with the total where the server gives one."""
     seen = set() if seen is None else seen
-    first = url = _url(server, kind, (*filters, ("_count", str(size))))
+    asked = (*filters, ("_count", str(size)))
+    first = url = _url(server, kind, asked)
     total: int | None = None
     received = barren = 0
     linked = False
     while True:
         bundle = await _bundle(server, url, first=url is first)
         matches = _matches(server, bundle, kind)
-        new = []
-        for resource in matches:
-            before = len(seen)
-            seen.add(resource["id"])
-            if len(seen) > before:
-                new.append(resource)
+        new = [resource for resource in matches if _is_new(resource["id"], seen)]
         received += len(matches)
         barren = 0 if new else barren + 1
-        total = _total(bundle) if total is None or _total(bundle) is not None else total
         if barren > _MAX_BARREN_PAGES:
             raise server.fault(f"pages through {kind} without end")
+        if (stated := _total(bundle)) is not None:
+            total = stated
         yield Page(new, total)
         if link := _next_link(bundle):
             url, linked = server.follow(link, url), True
-        elif not linked and new and (len(matches) >= size if total is None else len(seen) < total):
-            url = _url(server, kind, (*filters, ("_count", str(size)), ("_offset", str(received))))
-        else:
+            continue
+        # Pages that repeat a record may have skipped another, and a server with no links may have capped one.
+        repeated = received > len(seen)
+        if total is None and (repeated or (new and not linked)):
+            total = await count(server, kind, filters)
+        if linked or not new or (len(matches) < size if total is None else len(seen) >= total):
             break
-    if total is None and received > len(seen):  # Pages that repeat a record may have skipped another.
-        total = await count(server, kind, tuple(each for each in filters if each[0] != "_sort"))
-        if total is None:
-            raise server.fault(
-                f"repeated records while paging through {kind}, and cannot say how many there are"
-            )
+        url = _url(server, kind, (*asked, ("_offset", str(received))))
+    if total is None and repeated:
+        raise server.fault(f"repeated {kind} records from page to page, and cannot say how many there are")
     if total is not None and len(seen) < total:
         raise server.fault(f"sent {len(seen):,} of the {total:,} {kind} records that match")
+
+
+def _is_new(id: str, seen: Ids) -> bool:
+    before = len(seen)
+    seen.add(id)
+    return len(seen) > before
 
 
 async def count(server: Connection, kind: str, filters: Filters = ()) -> int | None:

@@ -43,9 +43,8 @@ class RemoteEhr:
             raise Refusal(f'Unknown resource type "{query.kind}".', 404)
         sent, local = _divide(query)
         # Then the server's matches, in its order, are the answer, and the rest of them need not be fetched.
-        plain = (
-            not (local.sort or local.sample) and local.known_at is None and set(local.filters) <= set(sent)
-        )
+        plain = set(local.filters) <= set(sent) and local.known_at is None
+        plain &= not (local.sort or local.sample)
         if plain and query.count == 0:
             if (total := await paging.count(self._server, query.kind, sent)) is not None:
                 return Page([], total)
@@ -177,10 +176,8 @@ def _understood(query: Query, name: str, value: str) -> Criterion | None:
     try:
         return criterion(query.kind, name, value, query.zone)
     except Refusal:
-        if name in PARAMETERS.get(
-            query.kind, ()
-        ):  # The value is at fault, and some servers would find nothing.
-            raise
+        if name in PARAMETERS.get(query.kind, ()):
+            raise  # The value is at fault, and some servers would just find nothing.
         return None
 
 
@@ -188,9 +185,6 @@ def _servers_agree(kind: str, wanted: Criterion, value: str) -> bool:
     """Whether any server can be trusted to return every resource that a filter admits."""
     if wanted.parameter.type == "date":  # They differ on zones, periods and precision. A birthday has none.
         return wanted.name == "birthdate" and bool(_BIRTHDAY.fullmatch(value))
-    if (kind, wanted.name) == (
-        "MedicationRequest",
-        "code",
-    ):  # A server does not look into medicationReference.
-        return False
+    if (kind, wanted.name) == ("MedicationRequest", "code"):
+        return False  # A server does not look into medicationReference.
     return wanted.modifier in ("", "Patient")

@@ -29,8 +29,8 @@ class Snapshot:
         for kind in CHART_KINDS:
             with closing(_IdsOnDisk()) as seen:
                 pages = self._ehr.pages(kind, seen=seen)
-                while (page := self._runner.run(_next(pages))) is not None:
-                    yield from page.resources
+                while (resources := self._runner.run(_next(pages))) is not None:
+                    yield from resources
                 if (counted := self.info.counts.get(kind, len(seen))) != len(seen):
                     raise EhrFault(
                         f"The server counts {counted:,} {kind} records but sent {len(seen):,}. "
@@ -48,8 +48,10 @@ def open_snapshot(url: str, notify: Notify, wait: float) -> Iterator[Snapshot]:
             runner.run(stack.aclose())
 
 
-async def _next(pages: AsyncIterator[Page]) -> Page | None:
-    return await anext(pages, None)
+async def _next(pages: AsyncIterator[Page]) -> list[Resource] | None:
+    """A list, since a Runner takes the repr of what it returns, and only a list's is cut short."""
+    page = await anext(pages, None)
+    return None if page is None else page.resources
 
 
 class _IdsOnDisk:

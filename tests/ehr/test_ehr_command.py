@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import signal
@@ -17,7 +18,8 @@ from tests.support.programs import MEDAGENT
 @pytest.fixture(autouse=True)
 def chart(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(signal, "signal", lambda *_: None)  # The test runner keeps its own handlers.
+    for module, setter in [(signal, "signal"), (gc, "set_threshold")]:  # The test runner keeps its own.
+        monkeypatch.setattr(module, setter, lambda *_: None)
     resources = [patient(), lab("K", 4), {"resourceType": "Claim"}]
     (tmp_path / "chart.ndjson").write_bytes(b"\n".join(map(orjson.dumps, resources)))
 

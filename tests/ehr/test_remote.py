@@ -68,6 +68,11 @@ async def test_tied_times_come_complete_and_in_order_however_the_server_caps_a_p
     assert await ehr.search(ALL_POTASSIUM) == (NEWEST_FIRST, 70)
 
 
+async def test_a_server_that_caps_a_page_and_gives_neither_link_nor_total_is_read_to_the_end(server, ehr):
+    server.meddle = lambda _, answer: Answer(answer.body | {"link": []})
+    assert await ehr.search(ALL_POTASSIUM) == (NEWEST_FIRST, 70)
+
+
 async def test_a_next_link_that_names_another_host_sends_nothing_there(server, ehr):
     with hapi() as stranger:
         server.link_base = stranger.base

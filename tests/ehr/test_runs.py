@@ -29,7 +29,7 @@ CHARTS = [
     lab("MG", 2.2, ago(hours=9)),
     lab("MG", 1.0, ago(hours=25), OTHER),
     lab("A1C", 6.5, ago(days=400)),
-    *(lab("GLU", 100 + number % 2 * 20, ago(hours=2 + number % 3)) for number in range(24)),
+    *(lab("GLU", 100 + number % 2 * 20, ago(hours=2 + number % 3)) for number in range(4)),
     lab("GLU", 110, ago(hours=1)),
     lab("GLU", 300, ago(hours=30)),
 ]
@@ -110,7 +110,7 @@ def test_reference_gives_the_same_answers_on_medplum(play):
 def test_no_write_and_no_token_strays_in_a_run_on_a_server(play, surface, monkeypatch):
     monkeypatch.setenv("MEDAGENT_FHIR_TOKEN", "sesame-1234")
     with hapi(CHARTS) as server:
-        server.largest_page = 10
+        server.largest_page = 2
         out = play(server.base, surface=surface)
     assert results(out) == RIGHT
     assert {request.method for request in server.requests} == {"GET"}

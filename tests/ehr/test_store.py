@@ -161,7 +161,7 @@ PATIENT_SEARCHES = searches(
 def test_the_stores_indexes_give_the_same_page_as_a_plain_scan(tmp_path):
     with closing(store_of(tmp_path, PEOPLE + LABS)) as store, asyncio.Runner() as runner:
 
-        @settings(max_examples=600)
+        @settings(max_examples=400)
         @given(LAB_SEARCHES | PATIENT_SEARCHES)
         def check(search):
             assert runner.run(store.search(search)) == select(

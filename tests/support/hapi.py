@@ -1,5 +1,6 @@
 """A mock of the official container, with HAPI's habits. It shares no search code with the product."""
 
+import itertools
 import json
 import socket
 import threading
@@ -80,7 +81,8 @@ class Hapi:
         self.requests = []
         self.meddle = lambda request, answer: answer
         """Sees each answer before it goes, and may change it or give another."""
-        self._searches = []
+        self._searches = {}
+        self._numbers = itertools.count()
 
     def answer(self, request):
         self.requests.append(request)
@@ -113,14 +115,15 @@ class Hapi:
         for name, value in parameters:
             if name in _FILTERS:
                 matches = [it for it in matches if _FILTERS[name](it, value)]
-            elif name not in ("_count", "_sort", "_summary"):
+            elif name not in ("_count", "_offset", "_sort", "_summary"):
                 return error(400, f'Unknown search parameter "{name}" at {self.base}/{kind}')
         asked = dict(parameters)
         if asked.get("_summary") == "count":
             total = self.counts.get(kind, len(matches)) if len(parameters) == 1 else len(matches)
             return Answer({"resourceType": "Bundle", "type": "searchset", "total": total})
-        self._searches.append((matches, asked.get("_sort")))
-        return self._page(len(self._searches) - 1, 0, min(int(asked.get("_count", 20)), self.largest_page))
+        self._searches[search := next(self._numbers)] = matches, asked.get("_sort")
+        count = min(int(asked.get("_count", 20)), self.largest_page)
+        return self._page(search, int(asked.get("_offset", 0)), count)
 
     def _page(self, search, offset, count):
         matches, sort = self._searches[search]
