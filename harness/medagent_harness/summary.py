@@ -1,25 +1,27 @@
-"""`summary.json`: a run's scores."""
-
-from pydantic import BaseModel
+"""Sum a run up: `summary.json` and `report.html`."""
 
 from medagent_harness.files import write_json
+from medagent_harness.results import graded_episodes
 from medagent_harness.run_folder import SUMMARY, RunFolder
+from medagent_harness.scores import Summary
+from medagent_harness.tally import Tally
+
+__all__ = ["Summary", "conclude", "summarize"]
 
 
-class Summary(BaseModel):
-    episodes: int = 0
-    errors: int = 0
-    passed: dict[str, int] = {}
+def summarize(folder: RunFolder) -> Summary:
+    """Of what the folder holds now. Nothing is written."""
+    tally = Tally(folder)
+    for episode in graded_episodes(folder):
+        tally.add(episode)
+    return tally.summary()
 
 
 def conclude(folder: RunFolder) -> Summary:
     """Write the summary and the report of what the folder holds."""
-    summary = Summary()
-    for episode in folder.episodes():
-        summary.episodes += 1
-        summary.errors += episode.outcome == "error"
-        for name, verdict in episode.verdicts:
-            if verdict:
-                summary.passed[name] = summary.passed.get(name, 0) + verdict.passed
-    write_json(folder.path / SUMMARY, summary.model_dump())
+    summary = summarize(folder)
+    write_json(
+        folder.path / SUMMARY,
+        summary.model_dump(mode="json", exclude=None if summary.official else {"official"}),
+    )
     return summary

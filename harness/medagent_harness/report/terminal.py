@@ -1,9 +1,99 @@
-"""A run's scores on the terminal."""
+"""A run's scores on the terminal, in 80 columns. No markup is read, so any text stays text."""
 
+import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 
-from medagent_harness.summary import Summary
+import typer
+
+from medagent_ehr.errors import printable
+from medagent_harness.report import content
+from medagent_harness.report.published import SOURCES, published_beside
+from medagent_harness.report.wording import NOTHING, counts, interval, number, percent
+from medagent_harness.run_folder import REPORT
+from medagent_harness.scores import Scores, Summary
+
+WIDTH = 80
 
 
 def print_summary(summary: Summary, folder: Path) -> None:
-    print(summary.passed, "of", summary.episodes, "in", folder)
+    """The headline comes last, where it stays on the screen."""
+    say(f"{content.title(summary)}: {content.extent(summary)}", bold=True)
+    for verdict, scores in summary.verdicts.items():
+        _print_scores(verdict, scores)
+    say("\nsilent, blind and glance are floors: scripts that do no real work, in per cent.", dim=True)
+    if summary.causes:
+        say("\nWhy episodes failed the clinical verdict", bold=True)
+        print_table(
+            [[f"  {cause}", count] for cause, count in content.cause_facts(summary).items()], heading=False
+        )
+    print_facts(content.claim_facts(summary) | content.usage_facts(summary))
+    if published := published_beside(summary):
+        rows = [
+            [f"{each.agent} ({each.source})", *(f"{n:.1f}" if n is not None else NOTHING for n in each[2:])]
+            for each in published
+        ]
+        say()
+        print_table([["Official verdict, in per cent", "overall", "query", "action"], *rows])
+        say(SOURCES, dim=True)
+    print_facts({name.capitalize(): content.headline(summary, name) for name in summary.verdicts}, bold=True)
+    print_notices(content.notices(summary))
+    typer.echo(printable(f"\nReport: {folder / REPORT}"))
+
+
+def _print_scores(verdict: str, scores: Scores) -> None:
+    def cells(row: content.Row) -> list[str]:
+        floors = (number(floor.rate) for floor in row.score.floors.values())
+        return [
+            "  " * row.depth + row.label,
+            counts(row.score),
+            percent(row.score.rate),
+            interval(row.score),
+            *floors,
+        ]
+
+    heading = [f"{verdict.capitalize()} verdict", "passed", "rate", "95% CI", *scores.overall.floors]
+    say()
+    print_table(
+        [heading, *map(cells, content.group_rows(scores)), [], *map(cells, content.family_rows(scores))]
+    )
+    print_facts(content.repeat_facts(scores))
+
+
+def say(
+    text: str = "", *, indent: int = 0, bold: bool = False, dim: bool = False, colour: str | None = None
+) -> None:
+    for paragraph in printable(text).split("\n"):
+        wrapped = textwrap.fill(paragraph, WIDTH, subsequent_indent=" " * indent, break_on_hyphens=False)
+        typer.secho(wrapped, bold=bold or None, dim=dim or None, fg=colour)
+
+
+def print_table(rows: Sequence[Sequence[str]], *, heading: bool = True) -> None:
+    """The first column is text, and the rest are figures. An empty row is a gap. Where the figures leave a
+    label no room, it gets a line of its own."""
+    rows = [[printable(cell).replace("\n", " ") for cell in row] for row in rows]
+    first, *widths = (max(map(len, column)) for column in zip(*filter(None, rows), strict=True))
+    gap = 2 if first + sum(widths) + 2 * len(widths) <= WIDTH else 1
+    room = min(first, WIDTH - sum(widths) - gap * len(widths))
+    for position, row in enumerate(rows):
+        label, *cells = row or [""]
+        if len(label) > room:
+            say(label, bold=heading and not position)
+            label = ""
+        line = label.ljust(room) + "".join(
+            cell.rjust(width + gap) for cell, width in zip(cells, widths, strict=False)
+        )
+        typer.secho(line.rstrip(), bold=(heading and not position) or None)
+
+
+def print_facts(facts: dict[str, str], *, bold: bool = False) -> None:
+    if facts:
+        say()
+        width = max(map(len, facts)) + 2
+        for name, fact in facts.items():
+            say(name.ljust(width) + fact, indent=width, bold=bold)
+
+
+def print_notices(notices: Sequence[content.Notice]) -> None:
+    for notice in notices:
+        say(f"\n{notice.title}. {notice.text}", colour="yellow" if notice.warning else None)
