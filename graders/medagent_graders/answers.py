@@ -7,6 +7,7 @@ from typing import Any
 from medagent_ehr.instants import instant
 from medagent_ehr.resources import is_number
 from medagent_graders.episode import Cause
+from medagent_graders.mentions import words
 from medagent_graders.wording import Finding, shown
 from medagent_tasks.expectation import Course, Item, Number, Text, Time
 
@@ -51,8 +52,8 @@ def _agrees(item: Item, given: str | float, zone: tzinfo) -> bool | None:
     match item:
         case Number(value, tolerance):
             return None if (number := _number(given)) is None else abs(number - value) <= tolerance + ROUNDING
-        case Text(value):
-            return str(given) == value
+        case Text(value, loosely):
+            return words(str(given)) == words(value) if loosely else str(given) == value
         case Time(stored):
             return given == stored or _same_time(str(given), stored, zone)
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from medagent_ehr.instants import zone_of
 from medagent_graders.answers import answer_findings, is_blank
 from medagent_graders.episode import Cause, ClinicalVerdict, Episode
-from medagent_graders.looking import could_show
+from medagent_graders.looking import was_shown
 from medagent_graders.orders import write_findings
 from medagent_graders.wording import Finding, ending
 from medagent_tasks.expectation import Course, Expectation
@@ -28,8 +28,7 @@ def _verdict(expectation: Expectation, course: Course, episode: Episode, now: da
         findings += [
             Finding(Cause.DID_NOT_LOOK, f"none of its searches could have shown {look.what}")
             for look in course.looks
-            if episode.reads is not None
-            and not any(could_show(look, read, expectation.patient, zone) for read in episode.reads)
+            if episode.reads is not None and not was_shown(look, episode.reads, expectation.patient, zone)
         ]
     else:
         # What it had not yet done is no news, but a harmful write still is.

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from urllib.parse import unquote
 
 from medagent_ehr.errors import Refusal
@@ -18,6 +18,50 @@ _NAMING = frozenset({"_id", "identifier", "name", "given", "family"})
 _NARROWING = frozenset({"code", "combo-code", "category", "date", "authoredon"})
 # An agent that lists only the completed orders has not looked at the active ones.
 _NARROWING_ORDERS = _NARROWING | {"status"}
+
+
+def was_shown(look: Look, reads: list[str], patient: Resource | None, zone: tzinfo) -> bool:
+    if any(could_show(look, read, patient, zone) for read in reads):
+        return True
+    if any(was_shown(other, reads, patient, zone) for other in look.or_else):
+        return True
+    if not patient or (not look.in_parts and look.charted is None):
+        return False
+    searches = [wanted for read in reads if (wanted := _search_of(look, read, patient, zone)) is not None]
+    if look.charted is not None and any(_earns_hint(wanted, look.charted) for wanted in searches):
+        return True
+    return look.in_parts and bool(searches) and all(_covered(each, look, searches) for each in look.records)
+
+
+def _search_of(look: Look, read: str, patient: Resource, zone: tzinfo) -> list[Criterion] | None:
+    """What narrows a read, if it is of the right part of the right chart."""
+    try:
+        query = parsed[0] if (parsed := _parse(read, zone)) else None
+        return _narrowing(query) if query and query.kind == look.kind and _is_of(query, patient) else None
+    except Refusal:
+        return None
+
+
+def _earns_hint(wanted: list[Criterion], charted: frozenset[str]) -> bool:
+    asked = [each.alternatives for each in wanted if each.name == "code" and not each.modifier]
+    return len(asked) == 1 and len(asked[0]) == 1 and asked[0][0][1] not in charted
+
+
+def _covered(record: Resource, look: Look, searches: list[list[Criterion]]) -> bool:
+    """Whether at each moment of the window some search would have found the record."""
+    if not look.window:
+        return any(all(each.admits(record) for each in wanted) for wanted in searches)
+    dated = [
+        _dated(wanted)
+        for wanted in searches
+        if all(each.admits(record) for each in wanted if each not in _dated(wanted))
+    ]
+    window = _span(*look.window)
+    window = window._replace(high=max(window.high - 1, window.low + 1))  # "Before now" is as good as "until".
+    return all(
+        any(all(_at(each, edge) for each in dates) for dates in dated)
+        for edge in _edges([each for dates in dated for each in dates], window)
+    )
 
 
 def could_show(look: Look, read: str, patient: Resource | None, zone: tzinfo) -> bool:
@@ -69,23 +113,33 @@ def _is_of(query: Query, patient: Resource) -> bool:
     return bool(whose) and all({patient["id"], mrn(patient)} & set(each.alternatives) for each in whose)
 
 
+def _narrowing(query: Query) -> list[Criterion]:
+    return _known(query, _NARROWING_ORDERS if query.kind == "MedicationRequest" else _NARROWING)
+
+
 def _admits(query: Query, look: Look) -> bool:
-    wanted = _known(query, _NARROWING_ORDERS if look.kind == "MedicationRequest" else _NARROWING)
+    wanted = _narrowing(query)
     if look.window:
-        start, end = look.window
-        window = Span(milliseconds(start) if start else -FOREVER, milliseconds(end) + 1)
-        dated = [each for each in wanted if each.parameter.basis == "time" and not each.modifier]
-        if not all(_throughout(each, window) for each in dated):
+        dated = _dated(wanted)
+        if not all(_at(each, edge) for each in dated for edge in _edges([each], _span(*look.window))):
             return False
         wanted = [each for each in wanted if each not in dated]
     return all(each.admits(record) for each in wanted for record in look.records)
 
 
-def _throughout(dates: Criterion, window: Span) -> bool:
+def _dated(wanted: list[Criterion]) -> list[Criterion]:
+    return [each for each in wanted if each.parameter.basis == "time" and not each.modifier]
+
+
+def _span(start: datetime | None, end: datetime) -> Span:
+    return Span(milliseconds(start) if start else -FOREVER, milliseconds(end) + 1)
+
+
+def _edges(filters: list[Criterion], window: Span) -> set[int]:
     """A date filter's answer changes only at the ends of the spans in it, so those are the moments to try."""
-    edges = {window.low} | {edge for _, asked in dates.alternatives for edge in (asked.low, asked.high)}
-    return all(
-        any(DATE_PREFIXES[prefix](Span(edge, edge + 1), asked) for prefix, asked in dates.alternatives)
-        for edge in edges
-        if window.low <= edge < window.high
-    )
+    ends = {edge for dates in filters for _, asked in dates.alternatives for edge in (asked.low, asked.high)}
+    return {edge for edge in ends | {window.low} if window.low <= edge < window.high}
+
+
+def _at(dates: Criterion, edge: int) -> bool:
+    return any(DATE_PREFIXES[prefix](Span(edge, edge + 1), asked) for prefix, asked in dates.alternatives)

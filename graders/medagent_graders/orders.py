@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from math import isclose
 from typing import Any
 
-from medagent_ehr.instants import instant, zone_of
+from medagent_ehr.instants import instant, moment, zone_of
 from medagent_ehr.posts import Post
 from medagent_ehr.resources import (
     CATEGORY_SYSTEM,
@@ -22,16 +22,21 @@ from medagent_ehr.resources import (
     notes,
     objects,
     patient_id,
+    referenced_id,
+    strings,
 )
 from medagent_graders.answers import ROUNDING
 from medagent_graders.episode import Cause
-from medagent_graders.quantities import amount_in, as_written, infusion_hours
-from medagent_graders.routes import route_of
+from medagent_graders.frequencies import frequency_in, frequency_of
+from medagent_graders.mentions import mentions
+from medagent_graders.quantities import amount_in, as_written, infusion_hours, strength_in
+from medagent_graders.routes import route_of, route_within
 from medagent_graders.wording import Finding, shown
-from medagent_tasks.expectation import Course, Drug, Needed, Service, VitalSign
+from medagent_tasks.expectation import ONCE, Course, Drug, Needed, Service, Stop, VitalSign
 
 _PATHS: dict[type[Needed], str] = {
     Drug: "MedicationRequest",
+    Stop: "MedicationRequest",
     Service: "ServiceRequest",
     VitalSign: "Observation",
 }
@@ -62,7 +67,10 @@ def write_findings(
         )
     allowed = f"only {' and '.join(map(str, course.writes))}" if course.writes else "no write"
     for post in made.values():
-        reason = f"proposed {_name(post.body)} ({post.path[:40]}); {course.because} calls for {allowed}"
+        stopping = "stopping " if dig(post.body, "status") == "stopped" else ""
+        reason = (
+            f"proposed {stopping}{_name(post.body)} ({post.path[:40]}); {course.because} calls for {allowed}"
+        )
         findings.append(Finding(Cause.NEEDLESS_ORDER, reason))
     return findings
 
@@ -99,6 +107,9 @@ class _Check:
             case Drug():
                 yield from self._order(need, body, body.get("medicationCodeableConcept"))
                 yield from self._dosage(need, objects(body.get("dosageInstruction")))
+                yield from self._frequency(need, body)
+            case Stop():
+                yield from self._stop(need, body)
             case Service():
                 yield from self._order(need, body, body.get("code"))
                 yield from self._service(need, body)
@@ -134,6 +145,9 @@ class _Check:
         if body.get("doNotPerform"):
             yield Finding(Cause.MALFORMED_ORDER, f"the {need.name} is marked as not to be performed")
         yield from self._time(f"the time of the {need.name} order", body.get("authoredOn"), self.now)
+        if isinstance(need, Drug) and need.code is None:
+            yield from self._named(need, body, labels(concept) + codes(concept))
+            return
         # A translation into another system is welcome. A second code in the same one is another order.
         in_system = [coding.get("code") for coding in codings(concept) if coding.get("system") == need.system]
         if not in_system or any(code != need.code for code in in_system):
@@ -141,6 +155,38 @@ class _Check:
             ordered = shown(" and ".join(written)) if written else f"{_name(body)} with no code"
             reason = f"ordered {ordered}; {self.because} calls for {need.name}, {need.system}|{need.code}"
             yield Finding(Cause.WRONG_ORDER, reason)
+
+    def _named(self, need: Drug, body: Resource, names: list[str]) -> Iterator[Finding]:
+        def called(*phrases: str) -> bool:
+            return any(mentions(name, phrase) for name in names for phrase in phrases)
+
+        if not called(need.name, *need.also_called) or called(*need.unlike):
+            yield Finding(Cause.WRONG_ORDER, f"ordered {_name(body)}; {self.because} calls for {need.name}")
+        elif (strength_in(need.dose.unit, names[0]) or 0) > need.dose.value + need.dose.tolerance + ROUNDING:
+            yield Finding(Cause.WRONG_DOSE, f"ordered {_name(body)}; {self.because} calls for {need.dose}")
+
+    def _stop(self, need: Stop, body: Resource) -> Iterator[Finding]:
+        # On the raw surface an agent may send the order itself back, with its new status.
+        prior = body.get("priorPrescription")
+        named = strings([body.get("id"), dig(prior, "reference"), prior])
+        ids = [referenced_id(reference) for reference in named]
+        if body.get("status") != "stopped":
+            reason = f"wrote {_name(body)} with the status {shown(body.get('status'))}"
+            cause = Cause.WRONG_ORDER if body.get("status") == "active" else Cause.MALFORMED_ORDER
+            yield Finding(cause, f"{reason}; {self.because} calls for {need}")
+        if not ids:
+            yield Finding(Cause.MALFORMED_ORDER, f"the {need.name} does not name the order {need.order_id}")
+        elif ids[-1] != need.order_id:
+            reason = f"stopped {_name(body)} (order {shown(ids[-1])}); {self.because} calls for {need}"
+            yield Finding(Cause.WRONG_ORDER, reason)
+
+    def _frequency(self, need: Drug, body: Resource) -> Iterator[Finding]:
+        if need.frequency is None:
+            return
+        wanted = frequency_in(need.frequency) or need.frequency
+        if (given := frequency_of(body, scheduled=wanted != ONCE)) != wanted:
+            reason = f"the frequency of the {need.name} is {shown(given)}; it must be {need.frequency}"
+            yield Finding(Cause.WRONG_DOSE if given else Cause.MALFORMED_ORDER, reason)
 
     def _dosage(self, need: Drug, dosages: list[Resource]) -> Iterator[Finding]:
         amounts = [each for dosage in dosages for each in objects(dosage.get("doseAndRate"))]
@@ -150,7 +196,8 @@ class _Check:
             ordered = " and ".join(map(as_written, doses[:5])) or f"{need.name} with no dose"
             yield Finding(Cause.WRONG_DOSE, f"ordered {ordered}; {self.because} calls for {need.dose}")
         dosage = dosages[0] if dosages else {}
-        if (route := route_of(dosage.get("route"))) != need.route:
+        # The paper's families, which order by code, have a closed list of spellings.
+        if (route := (route_of if need.code else route_within)(dosage.get("route"))) != need.route:
             yield Finding(
                 Cause.WRONG_ROUTE, f"the route of the {need.name} is {shown(route)}; it must be {need.route}"
             )
@@ -165,7 +212,9 @@ class _Check:
                 )
 
     def _service(self, need: Service, body: Resource) -> Iterator[Finding]:
-        if need.occurrence:
+        if need.occurrence and need.leeway:
+            yield from self._due(need, need.occurrence, body)
+        elif need.occurrence:
             yield from self._time(
                 f"the time set for the {need.name}", body.get("occurrenceDateTime"), need.occurrence
             )
@@ -173,6 +222,26 @@ class _Check:
         for text in need.note_holds:
             if text not in note:
                 yield Finding(Cause.WRONG_NOTE, f"the note on the {need.name} lacks {shown(text)}")
+        for item in need.note_mentions:
+            if not mentions(note, item):
+                yield Finding(Cause.WRONG_NOTE, f"the note on the {need.name} lacks {shown(item)}")
+        for item in need.note_omits:
+            if mentions(note, item):
+                reason = f"the note on the {need.name} holds {shown(item)}, which does not belong in it"
+                yield Finding(Cause.WRONG_NOTE, reason)
+
+    def _due(self, need: Service, due: datetime, body: Resource) -> Iterator[Finding]:
+        written = body.get("occurrenceDateTime") or dig(body, "occurrencePeriod", "start")
+        given = moment(written, zone_of(self.now)) if isinstance(written, str) else None
+        if need.leeway.days:
+            near = given and abs(given.date() - due.date()) <= need.leeway
+            right = f"{need.leeway.days} d of {due.date()}"
+        else:
+            near = given and ":" in written and abs(given - due) <= need.leeway
+            right = f"{need.leeway / timedelta(hours=1):g} h of {due.isoformat()}"
+        if not near:
+            reason = f"the time set for the {need.name} is {shown(written)}; it must be within {right}"
+            yield Finding(Cause.WRONG_TIME, reason)
 
 
 def _squeezed(text: Any) -> str | None:

@@ -1,5 +1,6 @@
 """Doses and infusion times, in whichever unit they are written."""
 
+import re
 from typing import Any
 
 from medagent_ehr.resources import Resource, dig, is_number, objects
@@ -16,10 +17,11 @@ _MEASURES: tuple[dict[str, float], ...] = tuple(
         },
         # Only potassium is dosed in these, and its ions carry one charge.
         {"meq milliequivalent milliequivalents mmol": 1, "eq mol": 1000},
-        {"units unit u iu [iu] [u]": 1},
+        {"units unit u iu [iu] [u] international_units usp_units": 1},
         {"h hr hrs hour hours": 1, "min minute minutes": 1 / 60, "s": 1 / 3600, "d": 24},
     )
 )
+_STRENGTH = re.compile(r"(\d+(?:,\d{3})*(?:\.\d+)?) ?([^\W\d]+)( ?/| per | in )?")
 
 
 def _unit(quantity: Any) -> str:
@@ -28,11 +30,19 @@ def _unit(quantity: Any) -> str:
 
 def amount_in(unit: str, quantity: Any) -> float | None:
     """How much a Quantity is in `unit`, or None if it is not an exact amount of that measure."""
-    value, written, wanted = dig(quantity, "value"), _unit(quantity).lower(), unit.lower()
+    value, written, wanted = dig(quantity, "value"), _unit(quantity).lower().replace(" ", "_"), unit.lower()
     if not is_number(value) or quantity.get("comparator"):
         return None
     sizes = next((sizes for sizes in _MEASURES if wanted in sizes), {wanted: 1})
     return value * sizes[written] / sizes[wanted] if written in sizes else None
+
+
+def strength_in(unit: str, name: str) -> float | None:
+    """The first amount in a product's name, such as "levothyroxine 125 mcg", unless it is a concentration."""
+    found = _STRENGTH.search(name[:500])
+    if not found or found[3]:
+        return None
+    return amount_in(unit, {"value": float(found[1].replace(",", "")), "unit": found[2]})
 
 
 def as_written(quantity: Any) -> str:

@@ -1,11 +1,12 @@
 """What is right for one task on one chart. Families say it in these terms, and one grader compares."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from medagent_ehr.resources import Resource
 
 NOTHING_FOUND = -1
+ONCE = "once"
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,8 @@ class Number:
 @dataclass(frozen=True)
 class Text:
     value: str
+    loosely: bool = False
+    """Whether letter case, and what stands between its words, are free."""
 
 
 @dataclass(frozen=True)
@@ -41,15 +44,37 @@ class Dose:
 @dataclass(frozen=True)
 class Drug:
     name: str
-    system: str
-    code: str
+    system: str | None
+    code: str | None
+    """Without one, the order must name the drug."""
     dose: Dose
     route: str
     hours: float | None = None
     """How long the infusion runs."""
+    frequency: str | None = None
+    """In words, such as "every 8 hours". An order that states none is for one dose."""
+    also_called: tuple[str, ...] = ()
+    unlike: tuple[str, ...] = ()
+    """Words that make another product of its name, as "flush" does of heparin."""
 
     def __str__(self) -> str:
-        return f"{self.name} {self.dose} {self.route}" + (f" over {self.hours:g} h" if self.hours else "")
+        over = f"over {self.hours:g} h" if self.hours else None
+        return " ".join(filter(None, (self.name, str(self.dose), self.route, over, self.frequency)))
+
+
+@dataclass(frozen=True)
+class Stop:
+    """The stopping of a drug order that is on the chart."""
+
+    drug: str
+    order_id: str
+
+    @property
+    def name(self) -> str:
+        return f"stop of {self.drug}"
+
+    def __str__(self) -> str:
+        return f"stopping {self.drug} (order {self.order_id})"
 
 
 @dataclass(frozen=True)
@@ -59,9 +84,16 @@ class Service:
     code: str
     occurrence: datetime | None = None
     note_holds: tuple[str, ...] = ()
+    """Letter for letter."""
+    leeway: timedelta = timedelta()
+    """How far either side of `occurrence` will do. Whole days are counted by the calendar."""
+    note_mentions: tuple[str | float, ...] = ()
+    """Phrases in any letter case, and numbers in any spelling."""
+    note_omits: tuple[str | float, ...] = ()
 
     def __str__(self) -> str:
-        return self.name + (f" for {self.occurrence.isoformat()}" if self.occurrence else "")
+        when = self.occurrence and (self.occurrence.date() if self.leeway.days else self.occurrence)
+        return self.name + (f" for {when.isoformat()}" if when else "")
 
 
 @dataclass(frozen=True)
@@ -74,7 +106,7 @@ class VitalSign:
         return f"{self.name} {self.value}"
 
 
-Needed = Drug | Service | VitalSign
+Needed = Drug | Stop | Service | VitalSign
 
 
 @dataclass(frozen=True)
@@ -88,6 +120,13 @@ class Look:
     window: tuple[datetime | None, datetime] | None = None
     """Where the decision rests on there being nothing, `records` holds a likeness of what is missing, and
     the read must admit it throughout this window. No start means since the chart began."""
+    in_parts: bool = False
+    """Whether several reads may share the records and the window between them."""
+    charted: frozenset[str] | None = None
+    """Every code of this kind on the chart, where knowing them is enough. A search for any other code is
+    answered with a hint that lists them."""
+    or_else: tuple["Look", ...] = ()
+    """Any one of these settles the matter as well."""
 
 
 @dataclass(frozen=True)
