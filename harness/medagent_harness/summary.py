@@ -1,5 +1,7 @@
 """Sum a run up: `summary.json` and `report.html`."""
 
+from contextlib import closing
+
 from medagent_harness.files import write_json
 from medagent_harness.results import graded_episodes
 from medagent_harness.run_folder import SUMMARY, RunFolder
@@ -18,10 +20,16 @@ def summarize(folder: RunFolder) -> Summary:
 
 
 def conclude(folder: RunFolder) -> Summary:
-    """Write the summary and the report of what the folder holds."""
-    summary = summarize(folder)
-    write_json(
-        folder.path / SUMMARY,
-        summary.model_dump(mode="json", exclude=None if summary.official else {"official"}),
-    )
+    """Write the summary and the report of what the folder holds, in one pass over its episodes."""
+    from medagent_harness.report.html import HtmlReport
+
+    tally = Tally(folder)
+    with closing(HtmlReport(folder)) as report:
+        for episode in graded_episodes(folder):
+            tally.add(episode)
+            report.add(episode)
+        summary = tally.summary()
+        absent = None if summary.official else {"official"}
+        write_json(folder.path / SUMMARY, summary.model_dump(mode="json", exclude=absent))
+        report.write(summary)
     return summary

@@ -1,10 +1,14 @@
 """What a report says. The terminal, the page and the Markdown only lay it out."""
 
+from pathlib import PurePath
 from typing import NamedTuple
 
+from medagent_ehr.sources import is_url
+from medagent_harness.manifest import Manifest
 from medagent_harness.report.wording import in_full, percent, several, spaced
 from medagent_harness.results import VerdictName
 from medagent_harness.scores import Claims, Score, Scores, Summary
+from medagent_harness.settings import flag_of
 
 VERDICT_MEANINGS = {
     "clinical": "The protocol was followed, for the right patient, after a look at the chart.",
@@ -16,6 +20,7 @@ FLOOR_MEANINGS = {
     "glance": "makes the right search, then that same guess",
 }
 _NAMED_TASKS = 3
+_FILES = ("prompt_file", "memory", "learn_memory")
 
 
 class Row(NamedTuple):
@@ -123,6 +128,30 @@ def cause_facts(summary: Summary) -> dict[str, str]:
     return {
         spaced(each.cause) + (" (harmful)" if each.harmful else ""): f"{each.episodes:,}"
         for each in summary.causes
+    }
+
+
+def setup_facts(manifest: Manifest) -> dict[str, str]:
+    tasks, ehr = manifest.tasks, manifest.ehr
+    # A page is passed around, so it names a file without the folders that it was in.
+    settings = {
+        flag_of(name): PurePath(value).name if name in _FILES else value
+        for name, value in manifest.settings.items()
+        if value not in (None, []) and name not in ("tasks", "ehr")
+    }
+    source = ehr.source if is_url(ehr.source) else PurePath(ehr.source).name
+    facts = {
+        "Tasks": f"{tasks.suite}, version {tasks.version}: {several(tasks.count, 'task')}, hash {tasks.hash}",
+        "EHR": f"{source}: {several(sum(ehr.counts.values()), 'record')}, digest {ehr.digest}",
+        "Started": manifest.created,
+        "Code": ", ".join(f"{name} {value}" for name, value in manifest.code.items()),
+        "Graders": ", ".join(f"{name} version {version}" for name, version in manifest.graders.items()),
+        "Graded from": manifest.graded_from,
+        "Transport": manifest.transport,
+        "Differences from the paper": "; ".join(manifest.paper.differences),
+    }
+    return {name: fact for name, fact in facts.items() if fact} | {
+        flag: str(value) for flag, value in settings.items()
     }
 
 

@@ -14,7 +14,7 @@ from medagent_harness.report import wording
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
-def _asset(name: str) -> Markup:
+def asset(name: str) -> Markup:
     return Markup((_TEMPLATES / name).read_text(encoding="utf-8"))
 
 
@@ -28,7 +28,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         optimized=False,  # A template is rendered once, so folding its constants costs more than it saves.
     )
-    environment.globals.update(asset=_asset, version=VERSION, say=wording)
+    environment.globals.update(asset=asset, version=VERSION, say=wording)
     return environment
 
 

@@ -7,11 +7,9 @@ from pathlib import Path
 import typer
 
 from medagent_ehr.errors import printable
-from medagent_harness.report import content
-from medagent_harness.report.published import SOURCES, published_beside
-from medagent_harness.report.wording import NOTHING, counts, interval, number, percent
+from medagent_harness.report import content, tables
 from medagent_harness.run_folder import REPORT
-from medagent_harness.scores import Scores, Summary
+from medagent_harness.scores import Summary
 
 WIDTH = 80
 
@@ -19,45 +17,25 @@ WIDTH = 80
 def print_summary(summary: Summary, folder: Path) -> None:
     """The headline comes last, where it stays on the screen."""
     say(f"{content.title(summary)}: {content.extent(summary)}", bold=True)
-    for verdict, scores in summary.verdicts.items():
-        _print_scores(verdict, scores)
-    say("\nsilent, blind and glance are floors: scripts that do no real work, in per cent.", dim=True)
+    for table, scores in zip(tables.scores(summary), summary.verdicts.values(), strict=True):
+        groups = len(content.group_rows(scores))
+        say()
+        print_table([table.heading, *table.rows[:groups], [], *table.rows[groups:]])
+        print_facts(content.repeat_facts(scores))
+    say("\nsilent, blind and glance are floors: scripts that do no real work.", dim=True)
     if summary.causes:
         say("\nWhy episodes failed the clinical verdict", bold=True)
         print_table(
             [[f"  {cause}", count] for cause, count in content.cause_facts(summary).items()], heading=False
         )
     print_facts(content.claim_facts(summary) | content.usage_facts(summary))
-    if published := published_beside(summary):
-        rows = [
-            [f"{each.agent} ({each.source})", *(f"{n:.1f}" if n is not None else NOTHING for n in each[2:])]
-            for each in published
-        ]
+    for table in tables.published(summary):
         say()
-        print_table([["Official verdict, in per cent", "overall", "query", "action"], *rows])
-        say(SOURCES, dim=True)
+        print_table([table.heading, *table.rows])
+        say(table.note, dim=True)
     print_facts({name.capitalize(): content.headline(summary, name) for name in summary.verdicts}, bold=True)
     print_notices(content.notices(summary))
     typer.echo(printable(f"\nReport: {folder / REPORT}"))
-
-
-def _print_scores(verdict: str, scores: Scores) -> None:
-    def cells(row: content.Row) -> list[str]:
-        floors = (number(floor.rate) for floor in row.score.floors.values())
-        return [
-            "  " * row.depth + row.label,
-            counts(row.score),
-            percent(row.score.rate),
-            interval(row.score),
-            *floors,
-        ]
-
-    heading = [f"{verdict.capitalize()} verdict", "passed", "rate", "95% CI", *scores.overall.floors]
-    say()
-    print_table(
-        [heading, *map(cells, content.group_rows(scores)), [], *map(cells, content.family_rows(scores))]
-    )
-    print_facts(content.repeat_facts(scores))
 
 
 def say(

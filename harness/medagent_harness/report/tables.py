@@ -1,0 +1,45 @@
+"""A report's tables, as text. The first column names a row, and the rest are figures."""
+
+from typing import NamedTuple
+
+from medagent_harness.report import content
+from medagent_harness.report.published import SOURCES, published_beside
+from medagent_harness.report.wording import NOTHING, counts, interval, number, percent
+from medagent_harness.scores import Summary
+
+
+class Table(NamedTuple):
+    title: str
+    heading: list[str]
+    rows: list[list[str]]
+    note: str = ""
+
+
+def scores(summary: Summary) -> list[Table]:
+    return [
+        Table(
+            f"{verdict.capitalize()} verdict, in figures",
+            [f"{verdict.capitalize()} verdict", "passed", "rate", "95% CI", *each.overall.floors],
+            list(map(_cells, content.group_rows(each) + content.family_rows(each))),
+        )
+        for verdict, each in summary.verdicts.items()
+    ]
+
+
+def _cells(row: content.Row) -> list[str]:
+    score = row.score
+    floors = (percent(floor.rate) for floor in score.floors.values())
+    return ["  " * row.depth + row.label, counts(score), percent(score.rate), interval(score), *floors]
+
+
+def published(summary: Summary) -> list[Table]:
+    """One table, or none where the run may not stand beside them."""
+    rows = [
+        [
+            f"{each.agent} ({each.source})",
+            *(NOTHING if n is None else number(n / 100) for n in (each.overall, each.query, each.action)),
+        ]
+        for each in published_beside(summary)
+    ]
+    heading = ["Official verdict, in per cent", "overall", "query", "action"]
+    return [Table("Beside the published scores", heading, rows, SOURCES)] if rows else []
