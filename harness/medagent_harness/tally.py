@@ -6,7 +6,7 @@ from collections.abc import Callable
 from medagent_graders.episode import Cause, Episode
 from medagent_graders.statistics import Rate, Tries, pass_all, rate
 from medagent_harness.results import Count, EpisodeResult, VerdictName, verdicts_of
-from medagent_harness.run_folder import RunFolder
+from medagent_harness.run_folder import FLOORS, RunFolder
 from medagent_harness.scores import Claims, Failures, Repeats, Score, Scores, Summary, Usage
 from medagent_tasks.family import family
 from medagent_tasks.task import Task
@@ -120,7 +120,9 @@ class Tally:
 
     def _scores(self, verdict: VerdictName) -> Scores:
         tries = self._counts[verdict].by_task()
-        floors = {agent: set(passes.get(verdict, ())) for agent, passes in self._folder.floors.items()}
+        # A run that was stopped at its very start has no floors yet.
+        measured = self._folder.floors if (self._folder.path / FLOORS).exists() else {}
+        floors = {agent: set(passes[verdict]) for agent, passes in measured.items() if verdict in passes}
 
         def of(belongs: Callable[[Task], bool]) -> Score:
             return _score({id: each for id, each in tries.items() if belongs(self._tasks[id])}, floors)

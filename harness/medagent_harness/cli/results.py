@@ -1,5 +1,78 @@
 """`medagent grade`, `report` and `compare`."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from medagent_ehr.errors import printable, tell
+
 app = typer.Typer()
+
+
+@app.command()
+def grade(
+    episodes: Annotated[
+        Path,
+        typer.Argument(
+            metavar="EPISODES|RUN", help="A run folder, a file of episodes, or the original's runs.jsonl."
+        ),
+    ],
+    out: Annotated[Path, typer.Option(metavar="<dir>", help="The run folder to write.")],
+    tasks: Annotated[
+        str | None,
+        typer.Option(metavar="<suite|file>", help="The tasks that were played. A run folder has its own."),
+    ] = None,
+    ehr: Annotated[
+        str | None,
+        typer.Option(
+            "--ehr", metavar="<ehr>", help="The data they were played on. A run folder names its own."
+        ),
+    ] = None,
+) -> None:
+    """Grade saved episodes, with no call to any model.
+
+    Exit status: 0 for a complete run whatever its score, 1 for an incomplete one, 2 for bad input."""
+    from medagent_ehr.running import run as until_done
+    from medagent_harness import grading
+    from medagent_harness.report.terminal import print_summary
+
+    summary = until_done(grading.grade(episodes, out, tasks, ehr, tell))
+    print_summary(summary, out)
+    raise typer.Exit(0 if summary.complete else 1)
+
+
+@app.command()
+def report(run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")]) -> None:
+    """Write a run's report again, with Markdown and CSV.
+
+    Exit status: 0 for a complete run whatever its score, 1 for an incomplete one, 2 for bad input."""
+    from medagent_harness.report.exports import CSV, MARKDOWN, write_exports
+    from medagent_harness.report.terminal import print_summary
+    from medagent_harness.run_folder import RunFolder
+    from medagent_harness.summary import conclude
+
+    folder = RunFolder(run)
+    summary = conclude(folder)
+    write_exports(folder, summary)
+    print_summary(summary, run)
+    typer.echo(printable(f"Markdown: {run / MARKDOWN}\nCSV: {run / CSV}"))
+    raise typer.Exit(0 if summary.complete else 1)
+
+
+@app.command()
+def compare(
+    runs: Annotated[
+        list[Path], typer.Argument(metavar="RUN RUN...", help="Run folders. The first is the baseline.")
+    ],
+    as_json: Annotated[bool, typer.Option("--json", help="Print the comparison as JSON.")] = False,
+) -> None:
+    """Compare runs on the same tasks and data, paired by task."""
+    from medagent_harness import comparison
+    from medagent_harness.report.comparison import print_comparison
+
+    compared = comparison.compare(runs)
+    if as_json:
+        typer.echo(compared.model_dump_json(indent=2, ensure_ascii=True))
+    else:
+        print_comparison(compared)

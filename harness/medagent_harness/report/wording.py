@@ -17,7 +17,7 @@ def percent(share: float | None) -> str:
 
 
 def interval(of: Rate | Estimate) -> str:
-    return NOTHING if of.low is None else f"{number(of.low)}-{number(of.high)}"
+    return NOTHING if of.low is None or of.high is None else f"{100 * of.low:.1f}-{100 * of.high:.1f}"
 
 
 def counts(of: Rate) -> str:
