@@ -12,6 +12,7 @@ from medagent_ehr.protocol import Ehr
 from medagent_ehr.resources import mrn
 from medagent_ehr.sources import DEFAULT_SOURCE, STARTUP_WAIT, open_ehr, portable
 from medagent_graders.answer_key import AnswerKey, answer_keys, task_view
+from medagent_harness.committing import Commits, open_commits
 from medagent_harness.memory import Memory
 from medagent_harness.prompts import Prompter
 from medagent_harness.session import Session
@@ -34,10 +35,13 @@ class Stage:
     keys: dict[str, AnswerKey]
     """By task id. No agent is handed these."""
     stand_in: bool = False
+    commits: Commits | None = None
 
     def session(self, task: Task, *, outside: bool) -> Session:
         prompt = self.prompter.prompt(task, self.memory.lessons)
         ehr = task_view(self.tasks, task, self.ehr)
+        if self.commits:
+            ehr = self.commits.episode(ehr)
         session = Session(task, prompt, self.settings, ehr, self.calculator, outside=outside)
         session.leaked = task.id in self.memory.sources
         return session
@@ -60,6 +64,8 @@ async def open_stage(settings: Settings, notify: Notify = lambda _: None) -> Asy
         "calculator": settings.has_calculator,
     }
     async with open_ehr(source, notify, wait=STARTUP_WAIT) as ehr, aclosing(Calculator()) as calculator:
+        commits = await open_commits(settings, source, ehr, notify) if settings.writes == "commit" else None
+        ehr = commits or ehr
         keys = await answer_keys(tasks if settings.split else selection.first(tasks, settings.limit), ehr)
         chosen = [key.task for key in keys.values() if settings.split in (None, split_of(key))]
         if not chosen:
@@ -67,7 +73,15 @@ async def open_stage(settings: Settings, notify: Notify = lambda _: None) -> Asy
         tasks = selection.first(tasks.with_tasks(chosen), settings.limit)
         keys = {task.id: keys[task.id] for task in tasks.tasks}
         yield Stage(
-            settings.model_copy(update=filled_in), tasks, ehr, calculator, prompter, memory, keys, stand_in
+            settings.model_copy(update=filled_in),
+            tasks,
+            ehr,
+            calculator,
+            prompter,
+            memory,
+            keys,
+            stand_in,
+            commits,
         )
 
 

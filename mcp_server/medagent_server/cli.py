@@ -8,6 +8,8 @@ import typer
 from medagent_ehr import VERSION
 from medagent_ehr.errors import InputError, exit_on_error
 
+_A_YEAR = 365 * 24 * 3600
+
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
 
@@ -39,6 +41,22 @@ def serve(
         typer.Option(help="Rows or FHIR Bundles. By default rows on abstracted and Bundles on raw."),
     ] = None,
     no_calculator: Annotated[bool, typer.Option("--no-calculator", help="Leave the calculator out.")] = False,
+    writes: Annotated[
+        Literal["intercept", "review", "commit"],
+        typer.Option(
+            help="Only log each write, hold it for a person's approval, or persist it with no review."
+        ),
+    ] = "intercept",
+    state: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="The folder for proposals, the audit trail and an embedded EHR's writes."
+        ),
+    ] = None,
+    expire_after: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="How long a proposal can be approved: a day by default."),
+    ] = None,
     version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
 ) -> None:
     """Serve a virtual EHR to an MCP client. For testing agents, not for patient care."""
@@ -47,14 +65,36 @@ def serve(
         return
     if not http and (host is not None or port is not None):
         raise InputError("--host and --port go with --http. Add it, or leave them out to serve over stdio.")
+    _check_writes(writes, state, expire_after)
     from medagent_ehr.running import run
     from medagent_server.standalone import Options, serve_over_http, serve_over_stdio
 
-    options = Options(ehr, now, post_log, surface, results, not no_calculator)
+    options = Options(
+        ehr,
+        now,
+        post_log,
+        surface,
+        results,
+        not no_calculator,
+        writes,
+        state,
+        expire_after or Options.expire_after,
+    )
     if http:
         run(serve_over_http(options, host or "127.0.0.1", 8000 if port is None else port))
     else:
         run(serve_over_stdio(options), interruptible=False)
+
+
+def _check_writes(writes: str, state: Path | None, expire_after: float | None) -> None:
+    if writes == "review" and state is None:
+        raise InputError("--writes review needs --state DIR, a folder to keep the proposals in.")
+    if writes == "intercept" and state is not None:
+        raise InputError("--state goes with --writes review or --writes commit. Add one, or leave it out.")
+    if expire_after is not None and writes != "review":
+        raise InputError("--expire-after goes with --writes review. Add it, or leave this out.")
+    if expire_after is not None and not 0 < expire_after <= _A_YEAR:
+        raise InputError(f"--expire-after must be above 0 and at most {_A_YEAR:,} seconds, which is a year.")
 
 
 def main() -> None:

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 import orjson
 
+from medagent_ehr.errors import EhrFault
 from medagent_ehr.posts import POST_LOG_FORMAT, Post
 from medagent_ehr.protocol import Ehr, Page, Receipt, Wrapper, Write
 from medagent_ehr.query import Query
@@ -17,6 +19,13 @@ _INTERCEPTED = Receipt(
     "Recorded. This EHR keeps writes in a log apart from the chart, so it will not show in searches. "
     "You need not repeat it.",
 )
+
+
+@dataclass(frozen=True)
+class Unpersisted(Receipt):
+    """For a write that stands as proposed, though the EHR did not keep it. The log says why."""
+
+    error: str = ""
 
 
 class Recorder(Wrapper):
@@ -47,7 +56,16 @@ class Recorder(Wrapper):
         return resource
 
     async def create(self, write: Write) -> Receipt:
-        receipt = await self.inner.create(write) if self._forward else _INTERCEPTED
+        try:
+            receipt = await self.inner.create(write) if self._forward else _INTERCEPTED
+        except EhrFault as fault:  # It may have been written all the same.
+            self._accepted(write, error=str(fault))
+            raise
+        error = receipt.error if isinstance(receipt, Unpersisted) else None
+        self._accepted(write, persisted=receipt.status == "persisted", error=error)
+        return receipt
+
+    def _accepted(self, write: Write, *, persisted: bool = False, error: str | None = None) -> None:
         self._on_post(
             Post(
                 path=write.path,
@@ -55,10 +73,10 @@ class Recorder(Wrapper):
                 accepted=True,
                 composed_by=write.composed_by,
                 rationale=write.rationale,
-                persisted=receipt.status == "persisted",
+                persisted=persisted,
+                error=error,
             )
         )
-        return receipt
 
     def refused(self, attempt: Write, error: str) -> None:
         """Log a write that was turned down. Its `body` is the text that was sent."""

@@ -1,8 +1,8 @@
 """A toolbox as an MCP server."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from typing import Any, Protocol
 
 import orjson
@@ -17,6 +17,11 @@ from medagent_server.ward import Result
 
 SERVER_NAME = "medagent"
 
+Reply = types.CallToolResult | types.InputRequiredResult
+CallHandler = Callable[
+    [ServerRequestContext[Any], types.CallToolRequestParams], Awaitable[types.CallToolResult]
+]
+
 
 class Tools(Protocol):
     """A `Toolbox`, or something that watches over one."""
@@ -24,6 +29,14 @@ class Tools(Protocol):
     def tools(self) -> list[Tool]: ...
 
     async def call(self, name: str, sent: Mapping[str, Any]) -> Result: ...
+
+
+class AroundCalls(Protocol):
+    """Stands round each tool call, for what needs the client and not just the arguments."""
+
+    async def __call__(
+        self, context: ServerRequestContext[Any], call: types.CallToolRequestParams, handle: CallHandler
+    ) -> Reply: ...
 
 
 def instructions_at(now: datetime) -> str:
@@ -34,7 +47,7 @@ def instructions_at(now: datetime) -> str:
     )
 
 
-def build_server(toolbox: Tools, instructions: str) -> Server[Any]:
+def build_server(toolbox: Tools, instructions: str, around: AroundCalls | None = None) -> Server[Any]:
     """On the SDK's low-level server: the high-level one drops unknown arguments and hides error text."""
 
     async def list_tools(_: ServerRequestContext[Any], __: Any) -> types.ListToolsResult:
@@ -58,7 +71,7 @@ def build_server(toolbox: Tools, instructions: str) -> Server[Any]:
         # No argument travels in a header. Without this, each HTTP call would list the tools to find that out.
         get_tool_input_schema=lambda _: None,
         on_list_tools=list_tools,
-        on_call_tool=call_tool,
+        on_call_tool=partial(around, handle=call_tool) if around else call_tool,
     )
 
 

@@ -19,6 +19,7 @@ from medagent_ehr.protocol import Ehr
 from medagent_ehr.sources import DEFAULT_SOURCE, cohort_name, open_ehr
 from medagent_server.calculator import Calculator
 from medagent_server.deferred import DeferredCohort
+from medagent_server.mode import Mode
 from medagent_server.recorder import PostLog, Recorder
 from medagent_server.server import build_server, instructions_at, serve_stdio
 from medagent_server.surfaces import surface_tools
@@ -34,6 +35,10 @@ class Options:
     surface: Literal["abstracted", "raw"] = "abstracted"
     results: Literal["compact", "bundle"] | None = None
     calculator: bool = True
+    writes: Literal["intercept", "review", "commit"] = "intercept"
+    state: Path | None = None
+    expire_after: float = 24 * 3600
+    """Seconds for which a proposal can be approved."""
 
 
 @asynccontextmanager
@@ -53,12 +58,26 @@ async def open_server(options: Options) -> AsyncIterator[Server[Any]]:
             now = BENCHMARK_NOW
         clock = _clock(now)
         log = PostLog(options.post_log or log_folder() / "posts.jsonl")
-        tell(f"Writes are intercepted and never reach the EHR. They are logged in {log.path}.")
+        if options.writes == "intercept":
+            tell(f"Writes are intercepted and never reach the EHR. They are logged in {log.path}.")
+        mode = await _mode(options, ehr, clock, stack)
         calculator = await stack.enter_async_context(aclosing(Calculator()))
         results = options.results or ("compact" if options.surface == "abstracted" else "bundle")
-        ward = Ward(Recorder(ehr, log), clock, calculator, results)
-        toolbox = Toolbox(surface_tools(options.surface, calculator=options.calculator), ward)
-        yield build_server(toolbox, instructions_at(clock()) + patients)
+        ward = Ward(
+            Recorder(mode.ehr, log, forward=options.writes != "intercept"), clock, calculator, results
+        )
+        instructions = instructions_at(clock()) + mode.instructions + patients
+        yield build_server(Toolbox(mode.tools, ward), instructions, mode.around)
+
+
+async def _mode(options: Options, ehr: Ehr, clock: Callable[[], datetime], stack: AsyncExitStack) -> Mode:
+    if options.writes == "intercept":
+        return Mode(ehr, surface_tools(options.surface, calculator=options.calculator))
+    from medagent_server.review.modes import commit, review
+
+    if options.writes == "commit":
+        return await commit(options, ehr, stack)
+    return await review(options, ehr, clock, stack)
 
 
 def _clock(now: datetime | None) -> Callable[[], datetime]:
@@ -77,7 +96,7 @@ async def serve_over_http(options: Options, host: str, port: int) -> None:
     async with (
         open_server(options) as server,
         endpoints.listening(port),
-        endpoints.mounted(server, "/mcp") as url,
+        endpoints.mounted(server, "/mcp", sessions=options.writes == "review") as url,
     ):
         tell(f"Serving MCP at {url}")
         await asyncio.Event().wait()

@@ -1,0 +1,84 @@
+"""An EHR that takes writes without being changed: they are kept elsewhere, and show in its searches."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Protocol
+from uuid import uuid4
+
+from medagent_ehr.errors import Refusal
+from medagent_ehr.matching import select
+from medagent_ehr.posts import fhir_error
+from medagent_ehr.protocol import Ehr, Page, Receipt, Wrapper, Write
+from medagent_ehr.query import Query, escape, parse_search, without_chains
+from medagent_ehr.resources import Resource, patient_id
+
+
+class Shelf(Protocol):
+    """Where an overlay's writes live."""
+
+    def resources(self, kind: str) -> Sequence[Resource]:
+        """In the order in which they were added."""
+
+    def add(self, resource: Resource) -> None: ...
+
+
+class MemoryShelf:
+    def __init__(self) -> None:
+        self._by_kind: dict[str, list[Resource]] = {}
+
+    def resources(self, kind: str) -> Sequence[Resource]:
+        return self._by_kind.get(kind, ())
+
+    def add(self, resource: Resource) -> None:
+        self._by_kind.setdefault(resource["resourceType"], []).append(resource)
+
+
+class Overlay(Wrapper):
+    """It answers as the embedded store below would if the writes had been added at its end."""
+
+    def __init__(self, inner: Ehr, shelf: Shelf | None = None) -> None:
+        super().__init__(inner)
+        self._shelf = shelf or MemoryShelf()
+
+    async def search(self, query: Query) -> Page:
+        if not (added := await self._matches(query)):
+            return await self.inner.search(query)
+        # Nothing further down the store's own list can be on this page.
+        depth = None if query.count is None else query.offset + query.count
+        below = await self.inner.search(replace(query, offset=0, count=depth))
+        page = select(replace(query, filters=(), known_at=None), below.resources + added)
+        return Page(page.resources, None if below.total is None else below.total + len(added))
+
+    async def read(self, kind: str, id: str) -> Resource | None:
+        added = (resource for resource in self._shelf.resources(kind) if resource["id"] == id)
+        return next(added, None) or await self.inner.read(kind, id)
+
+    async def create(self, write: Write) -> Receipt:
+        if error := fhir_error(write.path, write.body):
+            raise Refusal(f"That is not valid FHIR: {error}.", 422)
+        patient = Query("Patient", (("_id", escape(patient_id(write.body) or "")),), internal=True)
+        if not (await self.inner.search(patient)).resources:
+            raise Refusal('Its "subject" is not a patient in this EHR. Write it as Patient/ID.', 422)
+        found = []
+        if write.if_none_exist:
+            found = (await self.search(parse_search(write.path, write.if_none_exist))).resources
+        if len(found) > 1:
+            raise Refusal("More than one resource meets the condition of this create.", 412)
+        id = found[0]["id"] if found else str(uuid4())
+        if not found:
+            self._shelf.add(write.body | {"id": id})
+        return Receipt("created", f"Written to the EHR as {write.path}/{id}.", id=id)
+
+    async def _matches(self, query: Query) -> list[Resource]:
+        if not (candidates := self._shelf.resources(query.kind)):
+            return []
+        whole = replace(await self._without_chains(query), sort=(), count=None, offset=0)
+        return select(whole, candidates).resources
+
+    async def _without_chains(self, query: Query) -> Query:
+        """`without_chains` cannot wait for an answer, so a first pass learns what it will ask."""
+        answers: dict[Query, list[str]] = {}
+        without_chains(query, lambda asked: answers.setdefault(asked, []))
+        for asked, ids in answers.items():
+            ids += [patient["id"] for patient in (await self.inner.search(asked)).resources]
+        return without_chains(query, answers.__getitem__)

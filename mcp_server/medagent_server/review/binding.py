@@ -1,0 +1,29 @@
+"""A state folder belongs to one EHR, and to one way of writing."""
+
+from medagent_ehr.errors import InputError
+from medagent_ehr.overlay import Overlay
+from medagent_ehr.protocol import Ehr
+from medagent_ehr.sources import is_url, portable
+from medagent_server.review import audit
+from medagent_server.review.state import State, StateShelf
+
+
+async def bind(state: State, source: str, ehr: Ehr, writes: str) -> Ehr:
+    """Tie the folder to an EHR, or check that it is the same one. Gives that EHR in a form that takes writes."""
+    source = portable(source)
+    # A server's data changes with each write, and a file may move, so each is known by what stays.
+    identity = source.rstrip("/") if is_url(source) else (await ehr.info()).digest
+    with state.transaction():
+        if state.fact("identity") is None:
+            audit.record(state, audit.SYSTEM, "opened", ehr=source, writes=writes)
+        elif state.fact("identity") != identity:
+            was = state.fact("ehr")
+            other = f"other data than {source} holds now" if was == source else f"{was}, not to {source}"
+            raise InputError(f"{state.folder} belongs to {other}. Choose another --state for this EHR.")
+        elif (was := state.fact("writes")) != writes:
+            raise InputError(
+                f"{state.folder} is for --writes {was}. Choose another --state for --writes {writes}."
+            )
+        for name, value in {"identity": identity, "ehr": source, "writes": writes}.items():
+            state.set_fact(name, value)
+    return ehr if is_url(source) else Overlay(ehr, StateShelf(state))

@@ -1,0 +1,70 @@
+"""Write what was approved, exactly once. It can be cut off at any point, and run again."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from filelock import AsyncFileLock
+
+from medagent_ehr.errors import EhrFault, InputError, Refusal
+from medagent_ehr.protocol import Ehr, Write
+from medagent_ehr.query import Query
+from medagent_server.review.orders import IDENTIFIER_SYSTEM
+from medagent_server.review.proposals import Proposal, Proposals
+from medagent_server.review.readback import read_back
+
+
+class Executor:
+    def __init__(self, proposals: Proposals, ehr: Callable[[], Awaitable[Ehr]]) -> None:
+        self._proposals = proposals
+        self._ehr = ehr
+        # Few servers make a conditional create atomic, so two are never sent at once. The system frees the
+        # file's lock if its holder is killed.
+        self._among_tasks = asyncio.Lock()
+        self._among_processes = AsyncFileLock(
+            proposals.state.folder / "writing.lock", mode=0o600, run_in_executor=False
+        )
+
+    async def catch_up(self) -> None:
+        """Finish whatever a crash or an outage left approved."""
+        for proposal in reversed(self._proposals.having(["approved"])):
+            await self.execute(proposal.id)
+
+    async def execute(self, id: str) -> None:
+        async with self._among_tasks, self._among_processes:
+            if (proposal := self._proposals.get(id)).status != "approved":
+                return
+            try:
+                await self._write(await self._ehr(), proposal)
+            except (EhrFault, InputError) as fault:
+                if (proposal := self._proposals.get(id)).error != str(fault):
+                    self._proposals.advance(proposal, "delayed", error=str(fault))
+
+    async def _write(self, ehr: Ehr, proposal: Proposal) -> None:
+        token = f"{IDENTIFIER_SYSTEM}|{proposal.id}"
+        id = proposal.resource_id
+        if id is None and proposal.in_doubt:
+            id = await _written_before(ehr, proposal.kind, token)
+        if id is None:
+            proposal = self._proposals.advance(proposal, "sending", in_doubt=True)
+            try:
+                write = Write(proposal.kind, proposal.body, if_none_exist=f"identifier={token}")
+                id = str((await ehr.create(write)).id)
+            except Refusal as refusal:
+                self._proposals.advance(
+                    proposal, "refused", status="refused", in_doubt=False, error=str(refusal)
+                )
+                return
+        if proposal.resource_id is None:
+            proposal = self._proposals.advance(proposal, "written", resource_id=id, in_doubt=False)
+        difference = await read_back(ehr, id, proposal.body)
+        status = "altered" if difference else "persisted"
+        self._proposals.advance(proposal, status, status=status, error=difference)
+
+
+async def _written_before(ehr: Ehr, kind: str, token: str) -> str | None:
+    """Asked as well as the condition on the create, which some servers ignore."""
+    try:
+        found = await ehr.search(Query(kind, (("identifier", token),), internal=True))
+    except Refusal as refusal:
+        raise EhrFault(f"The EHR will not say whether an earlier attempt was written: {refusal}") from refusal
+    return next((resource["id"] for resource in found.resources), None)

@@ -1,0 +1,179 @@
+"""The review page."""
+
+import asyncio
+import os
+import socket
+from contextlib import aclosing, closing
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from medagent_ehr.errors import EhrFault, InputError, Refusal, tell
+from medagent_server.raw import parse_json
+from medagent_server.review import audit, orders
+from medagent_server.review.accounts import Accounts
+from medagent_server.review.context import context_of
+from medagent_server.review.desk import Desk
+from medagent_server.review.guard import Guard
+from medagent_server.review.proposals import CLOSED, OPEN, UNDECIDED, Proposal, Stale, alike
+from medagent_server.review.rendering import as_json, render
+from medagent_server.review.signing_in import Door, Visit
+from medagent_server.review.state import State
+
+PAGE_SIZE = 50
+
+
+async def serve(folder: Path, port: int) -> None:
+    """Answer on loopback until interrupted."""
+    with closing(State(folder, create=True)) as state, _listener(port) as listener:
+        async with aclosing(Desk(state)) as desk:
+            if not Accounts(state).names():
+                tell(f"Nobody can sign in yet. Run: medagent review add-user NAME --state {state.folder}")
+            address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            state.set_fact("page", address)
+            tell(f"The review page is at {address}/")
+            config = uvicorn.Config(
+                review_app(desk), lifespan="off", log_config=None, access_log=False, ws="none"
+            )
+            writing = asyncio.create_task(desk.keep_writing())
+            try:
+                await uvicorn.Server(config).serve([listener])
+            finally:
+                writing.cancel()
+
+
+def _listener(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        reason = os.strerror(error.errno or 0)
+        raise InputError(f"The review page cannot have port {port}: {reason}. Try another --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def review_app(desk: Desk) -> ASGIApp:
+    door, pages = Door(Accounts(desk.state)), _Pages(desk)
+    routes = [
+        Route("/sign-in", door.sign_in, methods=["GET", "POST"]),
+        Route("/sign-out", door.admitting(door.sign_out), methods=["POST"]),
+        Route("/", door.admitting(pages.queue)),
+        Route("/proposals/{id}", door.admitting(pages.proposal), methods=["GET", "POST"]),
+        Route("/proposals/{id}/version", door.admitting(pages.version)),
+        Mount("/static", StaticFiles(packages=[("medagent_server.review", "static")])),
+    ]
+    handlers = dict.fromkeys((Refusal, EhrFault, HTTPException), _problem)
+    return Guard(Starlette(routes=routes, exception_handlers=handlers))
+
+
+def _problem(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return render("problem", error.status_code, error=error.detail)
+    return render("problem", error.status if isinstance(error, Refusal) else 503, error=str(error))
+
+
+class _Pages:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._proposals = desk.proposals
+
+    async def queue(self, visit: Visit) -> Response:
+        asked = visit.request.query_params
+        closed = asked.get("show") == "closed"
+        counts = {"open": self._proposals.count(OPEN), "closed": self._proposals.count(CLOSED)}
+        pages = max(1, -(-counts["closed" if closed else "open"] // PAGE_SIZE))
+        page = min(max(int(number), 1), pages) if (number := asked.get("page", "")[:9]).isdecimal() else 1
+        shown = self._proposals.having(CLOSED if closed else OPEN, PAGE_SIZE, (page - 1) * PAGE_SIZE)
+        values = {"closed": closed, "counts": counts, "page": page, "pages": pages, "proposals": shown}
+        return render("queue", 200, **values, **self._common(visit))
+
+    async def version(self, visit: Visit) -> Response:
+        return JSONResponse(self._proposals.get(visit.request.path_params["id"]).version)
+
+    async def proposal(self, visit: Visit) -> Response:
+        proposal = self._proposals.get(visit.request.path_params["id"])
+        if visit.request.method != "POST":
+            return await self._show(visit, proposal, visit.request.query_params.get("edit"))
+        try:
+            await self._decide(visit, proposal)
+        except Stale as stale:
+            visit.form.clear()
+            return await self._show(visit, self._proposals.get(proposal.id), None, str(stale), stale.status)
+        except Refusal as refusal:
+            return await self._show(visit, proposal, visit.form.get("edit"), str(refusal), 422)
+        except (EhrFault, InputError) as fault:
+            return await self._show(visit, proposal, visit.form.get("edit"), str(fault), 503)
+        return RedirectResponse(f"/proposals/{proposal.id}", 303)
+
+    async def _decide(self, visit: Visit, proposal: Proposal) -> None:
+        form, name = visit.form, visit.user.name
+        action = form.get("action")
+        allowed = ("approved",) if action == "retry" else UNDECIDED
+        if form.get("version") != str(proposal.version) or proposal.status not in allowed:
+            raise Stale
+        match action:
+            case "approve":
+                await self._desk.approve(proposal, name, _as_edited(proposal, form))
+            case "reject":
+                self._proposals.reject(proposal, name, form.get("reason", "").replace("\r\n", "\n").strip())
+            case "retry":
+                audit.record(self._desk.state, audit.reviewer(name), "retried", proposal=proposal.id)
+                await self._desk.write(proposal)
+            case _:
+                raise Refusal("The form says neither to approve nor to reject.")
+
+    async def _show(
+        self, visit: Visit, proposal: Proposal, edit: str | None, error: str | None = None, status: int = 200
+    ) -> Response:
+        chart, chart_error = None, None
+        try:
+            chart = await context_of(await self._desk.ehr(), proposal)
+        except (EhrFault, InputError, Refusal) as fault:
+            chart_error = str(fault)
+        actor = audit.reviewer(visit.user.name)
+        audit.record(self._desk.state, actor, "viewed", proposal=proposal.id, patient=proposal.patient["id"])
+        siblings = [
+            each for each in self._proposals.of_patient(proposal.patient["id"]) if each.id != proposal.id
+        ]
+        undecided = proposal.status in UNDECIDED
+        return render(
+            "proposal",
+            status,
+            proposal=proposal,
+            undecided=undecided,
+            plain=orders.plain(proposal.body, proposal.id),
+            edit=edit if undecided and edit in ("fields", "fhir") else None,
+            fields=orders.editable(proposal.body),
+            typed=orders.form_values(proposal.body) | {"fhir": as_json(proposal.body)} | visit.form,
+            error=error,
+            stale=status == 409,
+            chart=chart,
+            chart_error=chart_error,
+            waiting=[each for each in siblings if each.status in OPEN][:PAGE_SIZE],
+            twin=next((each for each in siblings if each.resource_id and alike(each, proposal)), None),
+            **self._common(visit),
+        )
+
+    def _common(self, visit: Visit) -> dict[str, Any]:
+        return {"user": visit.user, "ehr": self._desk.state.fact("ehr")}
+
+
+def _as_edited(proposal: Proposal, form: dict[str, str]) -> Any:
+    match form.get("edit"):
+        case "fields":
+            return orders.edited(proposal.body, form)
+        case "fhir":
+            try:
+                return parse_json(form.get("fhir", ""))
+            except ValueError as error:
+                raise Refusal(f"That is not JSON: {error}.") from None
+        case _:
+            return proposal.body

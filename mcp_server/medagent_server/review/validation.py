@@ -1,0 +1,33 @@
+"""What a write must be before a person is asked about it, and again when one approves it."""
+
+from typing import Any
+
+from medagent_ehr.errors import Refusal
+from medagent_ehr.posts import fhir_error
+from medagent_ehr.protocol import Ehr
+from medagent_ehr.query import Query, escape
+from medagent_ehr.resources import Resource, concept_of, dig, objects
+from medagent_server.review.orders import IDENTIFIER_SYSTEM, mark
+
+
+async def validated(ehr: Ehr, kind: str, body: Any, proposal: str | None = None) -> Resource:
+    """Gives the patient whom it is for. `proposal` is its id, once it has one."""
+    if error := fhir_error(kind, body):
+        raise Refusal(f"That is not valid FHIR: {error.rstrip('.')}.")
+    if "id" in body:  # Some servers would take it for an update of that record.
+        raise Refusal('A new resource has no "id": the EHR gives it one. Leave it out.')
+    if not isinstance(body.get("identifier", []), list):
+        raise Refusal('"identifier" must be a list.')
+    if not (concept_of(body) or body.get("medicationReference")):
+        raise Refusal("It does not say what is ordered or recorded. Give a name or a code.")
+    marks = [each for each in objects(body.get("identifier")) if each.get("system") == IDENTIFIER_SYSTEM]
+    if proposal is None and marks:
+        raise Refusal(f"An identifier in {IDENTIFIER_SYSTEM} is added for you. Leave it out.")
+    if proposal is not None and marks != [mark(proposal)]:
+        raise Refusal(f"Keep its identifier in {IDENTIFIER_SYSTEM} as it was: that stops a second write.")
+    reference = str(dig(body, "subject", "reference"))
+    query = Query("Patient", (("_id", escape(reference.removeprefix("Patient/"))),), internal=True)
+    for patient in (await ehr.search(query)).resources if reference != "Patient/" else ():
+        if reference == f"Patient/{patient['id']}":
+            return patient
+    raise Refusal('Its "subject" is not a patient in this EHR. Write it as {"reference": "Patient/ID"}.')
