@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from io import BufferedReader
 from pathlib import Path
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, TypeGuard
 
 import orjson
 
@@ -22,13 +22,6 @@ _BUFFER_BYTES = 1 << 16
 
 class NotFhir(InputError):
     """A file holds something else altogether. In a folder that is no reason to stop."""
-
-
-class Document(NamedTuple):
-    resource: Resource
-    line: int
-    json: bytes
-    """The text that it was parsed from."""
 
 
 def files_in(folder: Path) -> Iterator[Path]:
@@ -50,15 +43,15 @@ def _format(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def documents(path: Path) -> Iterator[Document]:
-    """What a file holds at its top level. A Bundle is one document."""
+def documents(path: Path) -> Iterator[tuple[Resource, int, bytes]]:
+    """What a file holds at its top level. A Bundle is one. Each comes with its line and its text."""
     found = False
     stray: int | None = None
     for line, json, value in _values(path):
         for item in value if isinstance(value, list) else (value,):
             if is_resource(item):
                 found = True
-                yield Document(item, line, json)
+                yield item, line, json
             else:
                 stray = stray or line
         if found and stray:

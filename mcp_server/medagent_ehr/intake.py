@@ -58,7 +58,10 @@ class Intake:
         self.account = Account()
         self._patients: dict[str, tuple[Any, set[str]]] = {}
         self._held_kinds: set[str] = set()
-        self._last_good_time: Any = None  # The results of one draw share theirs.
+        # Neighbours mostly share a patient, and often a time.
+        self._last_subject: Any = None
+        self._last_patient: str | None = None
+        self._last_good_time: Any = None
         self._records: Counter[str | None] = Counter()
         # SQLite's nameless database spills to disk, so memory stays flat however much must wait.
         self._db = sqlite3.connect("")
@@ -85,7 +88,10 @@ class Intake:
             try:
                 if too_deep(resource, json):
                     raise _Unfit(f"a resource may be nested at most {MAX_DEPTH} levels deep.")
-                yield from self._take(resource, len(json))
+                if resource["resourceType"] == "Bundle":
+                    yield from self._bundle(resource, len(json))
+                elif self._take(resource, len(json)):
+                    yield resource
             except _Unfit as unfit:
                 raise InputError(f"{path}, line {line}: {unfit}") from None
 
@@ -113,39 +119,34 @@ class Intake:
         if orphans := sum(count for id, count in self._records.items() if id not in self._patients):
             self.account.remarks["Records on no chart, as their patient is not in the data"] += orphans
 
-    def _take(self, resource: Resource, size: int, full_url: Any = None) -> Iterator[Resource]:
-        """`size` is that of the whole document, and so the most that the resource can take."""
+    def _take(self, resource: Resource, size: int, full_url: Any = None) -> bool:
+        """Whether a resource goes into the store now. `size` is its document's, so the most it can take."""
         kind = resource["resourceType"]
-        for name, version in _OTHER_VERSIONS.get(kind, {}).items():
-            if name in resource:
-                raise _Unfit(f"this {kind} is FHIR {version}, and only R4 is read. Export the data as R4.")
-        if kind == "Bundle":
-            yield from self._bundle(resource, size)
-            return
+        if kind in _OTHER_VERSIONS:
+            _check_version(resource)
         if kind in ("Patient", "Medication"):
             self._remember(resource, full_url)
         if kind not in CHART_KINDS:
             if not KIND.fullmatch(kind):
-                raise _Unfit(
-                    f'"{kind[:80]}" is not how FHIR spells a resourceType, such as "Patient". Mend it.'
-                )
+                raise _Unfit(f'"{kind[:80]}" is not how FHIR spells a resourceType, such as "Patient".')
             self.account.other_kinds[kind] += 1
-            return
+            return False
         if size > MAX_RESOURCE_BYTES and len(orjson.dumps(resource)) > MAX_RESOURCE_BYTES:
-            raise _Unfit(
-                f"a resource may take at most {megabytes(MAX_RESOURCE_BYTES)}. Take this {kind} out."
-            )
+            raise _Unfit(f"a resource may take at most {megabytes(MAX_RESOURCE_BYTES)}. Take this one out.")
         _give_id(resource, full_url)
         self._note_misspellings(resource)
         if kind == "Patient":
             self._admit(resource)
-            yield resource
-        elif self._has_drug(resource) and (patient := patient_id(resource)) and kind not in self._held_kinds:
-            self._records[patient] += 1
-            yield resource
-        else:
-            self._held_kinds.add(kind)  # None may overtake it: order settles ties, and which copy is kept.
-            self._db.execute("INSERT INTO waiting VALUES (?)", [orjson.dumps(resource)])
+            return True
+        if (subject := resource.get("subject")) != self._last_subject:
+            self._last_subject, self._last_patient = subject, patient_id(resource)
+        has_drug = kind != "MedicationRequest" or self._has_drug(resource)
+        if has_drug and self._last_patient and kind not in self._held_kinds:
+            self._records[self._last_patient] += 1
+            return True
+        self._held_kinds.add(kind)  # None may overtake it: order settles ties, and which copy is kept.
+        self._db.execute("INSERT INTO waiting VALUES (?)", [orjson.dumps(resource)])
+        return False
 
     def _bundle(self, bundle: Resource, size: int) -> Iterator[Resource]:
         entries = bundle.get("entry") or []
@@ -172,7 +173,10 @@ class Intake:
                     raise _Unfit('it must have a "resource" with a "resourceType".')
                 if targets and resource["resourceType"] in CHART_KINDS:
                     relink(resource, targets)
-                yield from self._take(resource, size, entry.get("fullUrl"))
+                if resource["resourceType"] == "Bundle":
+                    yield from self._bundle(resource, size)
+                elif self._take(resource, size, entry.get("fullUrl")):
+                    yield resource
             except _Unfit as unfit:
                 raise _Unfit(f"entry {number} of the Bundle: {unfit}") from None
 
@@ -215,6 +219,13 @@ class Intake:
         sql = "SELECT json FROM targets WHERE kind = ? AND alias = ? LIMIT 2"
         rows = self._db.execute(sql, (kind, alias_in(reference, kind))).fetchall()
         return orjson.loads(rows[0][0]) if len(rows) == 1 else None
+
+
+def _check_version(resource: Resource) -> None:
+    kind = resource["resourceType"]
+    for name, version in _OTHER_VERSIONS[kind].items():
+        if name in resource:
+            raise _Unfit(f"this {kind} is FHIR {version}, and only R4 is read. Export the data as R4.")
 
 
 def _give_id(resource: Resource, full_url: Any) -> None:

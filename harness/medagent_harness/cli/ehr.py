@@ -57,7 +57,7 @@ def import_(
     from medagent_ehr.importing import import_store, make_room, open_sources
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the half-made store is removed.
-    gc.set_threshold(50_000)  # Parsed JSON has no cycles, and looking for them takes a tenth of the time.
+    gc.set_threshold(50_000)  # Parsed JSON has no cycles, and looking for them is a large share of the time.
     out = out.expanduser()
     make_room(out, replace=force)
     console = Console(stderr=True)
