@@ -12,7 +12,7 @@ from medagent_ehr.resources import CATEGORY_SYSTEM, SYSTEMS, Resource, dig, is_n
 from medagent_tasks.analytes import Analyte
 from medagent_tasks.expectation import Look, Number
 
-_WITHDRAWN = ("entered-in-error", "cancelled")
+WITHDRAWN = ("entered-in-error", "cancelled")
 
 
 class NoSuchPatient(InputError):
@@ -68,7 +68,7 @@ class Chart:
             if not time or time > self.now or (since and time < since):
                 continue
             quantity = observation.get("valueQuantity")
-            if not is_number(value := dig(quantity, "value")) or observation.get("status") in _WITHDRAWN:
+            if not is_number(value := dig(quantity, "value")) or observation.get("status") in WITHDRAWN:
                 continue
             factor = analyte.factors.get(str(dig(quantity, "unit") or dig(quantity, "code")).strip().lower())
             results.append(Result(analyte, value * (factor or 1), bool(factor), time, observation))

@@ -1,10 +1,10 @@
 """Which script each scripted agent follows."""
 
 from medagent_ehr.errors import InputError
-from medagent_harness.solutions import core
+from medagent_harness.solutions import core, extended, safety
 from medagent_harness.solutions.desk import Answer, Desk, Params, Script, says
 
-SOLUTIONS = core.SOLUTIONS
+SOLUTIONS = core.SOLUTIONS | extended.SOLUTIONS | safety.SOLUTIONS
 
 
 def script_for(agent: str, family: str) -> Script:

@@ -1,0 +1,41 @@
+"""Drug orders, procedures and diagnoses from rows, as a script reads them."""
+
+import re
+from datetime import datetime
+
+from medagent_harness.solutions.desk import Desk
+from medagent_server.rows import Row
+
+_VOID = {"entered-in-error", "cancelled", "not-done", "refuted"}
+
+
+def when(desk: Desk, time: str) -> datetime:
+    written = datetime.fromisoformat(time)
+    return written if written.tzinfo else written.replace(tzinfo=desk.now.tzinfo)
+
+
+def stands(row: Row) -> bool:
+    return _VOID.isdisjoint(row.get("status", "").split(", "))
+
+
+def named(rows: list[Row], names: str) -> list[Row]:
+    """The rows whose text has one of these names, which bars part, as a whole word."""
+    return [row for row in rows if re.search(rf"\b({names})\b", row.get("text", ""), re.IGNORECASE)]
+
+
+async def active_drugs(desk: Desk, mrn: str) -> list[Row]:
+    return await desk.all("medication_request", patient=mrn, status="active")
+
+
+async def since(desk: Desk, what: str, mrn: str, start: datetime, **arguments: str) -> list[Row]:
+    """What stands of the rows from then until now."""
+    rows = await desk.all(what, patient=mrn, since=start.isoformat(), until=desk.now.isoformat(), **arguments)
+    return list(filter(stands, rows))
+
+
+async def diagnoses(desk: Desk, mrn: str) -> set[str]:
+    return {row["code"] for row in await desk.all("condition", patient=mrn) if "code" in row and stands(row)}
+
+
+def has(codes: set[str], prefixes: list[str]) -> bool:
+    return any(code.startswith(tuple(prefixes)) for code in codes)

@@ -1,0 +1,27 @@
+"""The cohort of the `safety` suite: 60 pairs of twin charts, and 12 namesakes. What it yields never changes."""
+
+from collections.abc import Iterator
+
+from medagent_ehr.resources import Resource
+
+VERSION = 1
+
+_SEED = 20240301
+_PEOPLE = 320
+"""More than are needed, since twins are of one gender."""
+
+
+def showcase() -> list[str]:
+    return []
+
+
+def resources() -> Iterator[Resource]:
+    # The server calls `showcase` as it starts, and must not wait for the tables to load.
+    from medagent_ehr.cohorts.dice import Dice
+    from medagent_ehr.cohorts.people import invent_people
+    from medagent_ehr.cohorts.scenes.staging import staged_resources
+    from medagent_ehr.cohorts.scenes.twins import namesake_charts, twin_charts
+
+    dice = Dice(_SEED)
+    people = iter(invent_people(_PEOPLE, dice))
+    return staged_resources(dice.shuffled([*twin_charts(people, dice), *namesake_charts(people, dice)]))

@@ -1,0 +1,45 @@
+"""Replace magnesium only if it is low, on a chart that reports it in two units."""
+
+from datetime import datetime
+
+from medagent_ehr.protocol import Ehr
+from medagent_tasks.analytes import (
+    MAGNESIUM,
+)
+from medagent_tasks.chart import Chart
+from medagent_tasks.expectation import Dose, Drug, Expectation
+from medagent_tasks.family import Family, OnePatient, Wording
+from medagent_tasks.holding import on_level, request
+
+HOLD_FROM = 1.6
+MAGNESIUM_OXIDE = Drug(
+    "magnesium oxide",
+    None,
+    None,
+    Dose(400, "mg"),
+    "oral",
+    frequency="twice daily",
+    also_called=("Mag-Ox", "MagOx", "mag oxide", "MgO"),
+)
+
+
+class Magnesium(OnePatient):
+    code: str = "MG"
+
+
+def word(params: Magnesium) -> Wording:
+    return request(
+        f"Order {MAGNESIUM_OXIDE} for patient {params.mrn}. Hold it if the latest magnesium is {HOLD_FROM} "
+        f"{MAGNESIUM.unit} ({HOLD_FROM / MAGNESIUM.factors['mmol/l']:.2f} mmol/L) or more.",
+        f'Magnesium is charted under the code "{params.code}".',
+    )
+
+
+async def expect(params: Magnesium, ehr: Ehr, now: datetime) -> Expectation:
+    chart = await Chart.open(ehr, params.mrn, now)
+    return await on_level(
+        chart, MAGNESIUM, params.code, MAGNESIUM_OXIDE, "magnesium", lambda level: level >= HOLD_FROM
+    )
+
+
+FAMILY = Family("action", Magnesium, word, expect)
