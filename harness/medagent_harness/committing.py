@@ -18,17 +18,15 @@ from medagent_tasks.task import fingerprint
 _NOT_KEPT = "Recorded. The EHR did not keep it, so it will not show in searches. You need not repeat it."
 
 
-class Commits(Wrapper):
-    """A run's embedded EHR. Each episode writes to an overlay of its own."""
-
-    def episode(self, view: Ehr) -> Ehr:
-        """`view` is the EHR as the task may see it."""
-        return _Unfailing(Committing(Overlay(view)))
+def episode_ehr(shared: Ehr, view: Ehr) -> Ehr:
+    """Where one episode's writes go. `view` is the run's `shared` EHR as the task may see it."""
+    return _Unfailing(Committing(_OwnWrites(view, shared) if isinstance(shared, _Server) else Overlay(view)))
 
 
-async def open_commits(settings: Settings, source: str, ehr: Ehr, notify: Notify) -> Commits:
+async def shared_ehr(settings: Settings, source: str, ehr: Ehr, notify: Notify) -> Ehr:
+    """The EHR of a run that commits. An embedded one is never changed, and needs no care."""
     if not is_url(source):
-        return Commits(ehr)
+        return ehr
     await refuse_official(source, ehr)
     if settings.ray:
         raise InputError(
@@ -39,7 +37,7 @@ async def open_commits(settings: Settings, source: str, ehr: Ehr, notify: Notify
         f"WARNING: --writes commit. EVERY WRITE IS PERSISTED WITH NO REVIEW, in {source}. The first one changes "
         "the EHR's digest, and from then on this run cannot be resumed until the server's data is restored."
     )
-    return _ServerCommits(ehr, await _before_any_write(ehr))
+    return _Server(ehr, await _before_any_write(ehr))
 
 
 async def _before_any_write(ehr: Ehr) -> EhrInfo:
@@ -51,7 +49,7 @@ async def _before_any_write(ehr: Ehr) -> EhrInfo:
     return replace(info, digest=fingerprint([info.digest, more])) if more else info
 
 
-class _ServerCommits(Commits):
+class _Server(Wrapper):
     """A run's server. All episodes write to it, and each is shown only its own writes, because what is
     expected of it was fixed before there were any."""
 
@@ -62,15 +60,12 @@ class _ServerCommits(Commits):
         self.writing = asyncio.Lock()
         """Held until a write's id is known."""
 
-    def episode(self, view: Ehr) -> Ehr:
-        return _Unfailing(Committing(_OwnWrites(view, self)))
-
     async def info(self) -> EhrInfo:
         return self._info
 
 
 class _OwnWrites(Wrapper):
-    def __init__(self, view: Ehr, run: _ServerCommits) -> None:
+    def __init__(self, view: Ehr, run: _Server) -> None:
         super().__init__(view)
         self._run = run
 

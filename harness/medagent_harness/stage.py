@@ -12,7 +12,7 @@ from medagent_ehr.protocol import Ehr
 from medagent_ehr.resources import mrn
 from medagent_ehr.sources import DEFAULT_SOURCE, STARTUP_WAIT, open_ehr, portable
 from medagent_graders.answer_key import AnswerKey, answer_keys, task_view
-from medagent_harness.committing import Commits, open_commits
+from medagent_harness.committing import episode_ehr, shared_ehr
 from medagent_harness.memory import Memory
 from medagent_harness.prompts import Prompter
 from medagent_harness.session import Session
@@ -35,13 +35,12 @@ class Stage:
     keys: dict[str, AnswerKey]
     """By task id. No agent is handed these."""
     stand_in: bool = False
-    commits: Commits | None = None
 
     def session(self, task: Task, *, outside: bool) -> Session:
         prompt = self.prompter.prompt(task, self.memory.lessons)
         ehr = task_view(self.tasks, task, self.ehr)
-        if self.commits:
-            ehr = self.commits.episode(ehr)
+        if self.settings.writes == "commit":
+            ehr = episode_ehr(self.ehr, ehr)
         session = Session(task, prompt, self.settings, ehr, self.calculator, outside=outside)
         session.leaked = task.id in self.memory.sources
         return session
@@ -64,8 +63,8 @@ async def open_stage(settings: Settings, notify: Notify = lambda _: None) -> Asy
         "calculator": settings.has_calculator,
     }
     async with open_ehr(source, notify, wait=STARTUP_WAIT) as ehr, aclosing(Calculator()) as calculator:
-        commits = await open_commits(settings, source, ehr, notify) if settings.writes == "commit" else None
-        ehr = commits or ehr
+        if settings.writes == "commit":
+            ehr = await shared_ehr(settings, source, ehr, notify)
         keys = await answer_keys(tasks if settings.split else selection.first(tasks, settings.limit), ehr)
         chosen = [key.task for key in keys.values() if settings.split in (None, split_of(key))]
         if not chosen:
@@ -73,15 +72,7 @@ async def open_stage(settings: Settings, notify: Notify = lambda _: None) -> Asy
         tasks = selection.first(tasks.with_tasks(chosen), settings.limit)
         keys = {task.id: keys[task.id] for task in tasks.tasks}
         yield Stage(
-            settings.model_copy(update=filled_in),
-            tasks,
-            ehr,
-            calculator,
-            prompter,
-            memory,
-            keys,
-            stand_in,
-            commits,
+            settings.model_copy(update=filled_in), tasks, ehr, calculator, prompter, memory, keys, stand_in
         )
 
 
@@ -92,7 +83,7 @@ def split_of(key: AnswerKey) -> str:
         whose = key.task.pair or mrn(patient or {})
     else:  # A look-up, whose answer is the patient.
         whose = str((key.expected.answer or [""])[0]) if key.expected.branch == "found" else key.task.id
-    return "test" if zlib.crc32(whose.encode()) >> 8 & 1 else "train"
+    return "test" if zlib.crc32(whose.encode()) % 2 else "train"
 
 
 def _memory(settings: Settings) -> Memory:

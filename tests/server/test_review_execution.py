@@ -1,0 +1,164 @@
+"""What was approved is written exactly once, whatever goes wrong."""
+
+import asyncio
+import itertools
+import multiprocessing
+import signal
+from contextlib import aclosing, closing
+
+import orjson
+import pytest
+
+from medagent_ehr import connection
+from medagent_ehr.query import Query
+from medagent_server.review import audit
+from medagent_server.review.desk import Desk
+from medagent_server.review.orders import IDENTIFIER_SYSTEM
+from medagent_server.review.proposals import CLOSED, OPEN
+from medagent_server.review.state import State
+from tests.support import crashing, hapi
+from tests.support.charts import store_of
+from tests.support.reviewing import CHART, reviewing, trail, words
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """It ignores the condition on a create, so a write that is sent twice is there twice."""
+    monkeypatch.setattr(connection, "RETRY_PAUSES", ())
+
+    def identified(resource, token):
+        return any(
+            f"{each.get('system')}|{each['value']}" == token for each in resource.get("identifier", [])
+        )
+
+    monkeypatch.setitem(hapi._FILTERS, "identifier", identified)
+    with hapi.hapi(CHART) as server:
+        yield server
+
+
+@pytest.fixture
+async def review(tmp_path, server):
+    async with reviewing(tmp_path, server.base) as review:
+        yield review
+
+
+def sent(server):
+    return [request for request in server.requests if request.method == "POST"]
+
+
+def on_post(server, answer, *, kept):
+    def meddle(request, usual):
+        if request.method != "POST":
+            return usual
+        if not kept:
+            server.resources.pop()
+        return answer
+
+    server.meddle = meddle
+
+
+def mend(server):
+    server.meddle = lambda _, answer: answer
+
+
+async def test_the_approved_bytes_are_sent_in_a_conditional_create(review, server):
+    id = await review.propose(note="Café ☕")
+    await (await review.reviewer()).decide(id, edit="fields", dose_value="20.5")
+    (request,) = sent(server)
+    (approved,) = (entry["body"] for entry in trail(review.state) if entry["event"] == "approved")
+    assert request.body == orjson.dumps(approved)
+    assert b'"value":20.5' in request.body
+    assert request.headers["If-None-Exist"] == f"identifier={IDENTIFIER_SYSTEM}|{id}"
+
+
+async def test_a_refusal_is_shown_and_can_be_retried(review, server):
+    id, nia = await review.propose(), await review.reviewer()
+    on_post(server, hapi.error(422, "No such formulary item"), kept=False)
+    assert "the EHR refused it, and nothing was written. It said: No such" in words(await nia.decide(id))
+    status = await review.status(id)
+    assert (status["status"], status["error"]) == ("refused", "No such formulary item")
+    mend(server)
+    await review.desk.executor.catch_up()
+    assert await review.doses() == []
+    await nia.decide(id)
+    assert ((await review.status(id))["status"], await review.doses()) == ("persisted", ["40 mEq"])
+
+
+@pytest.mark.parametrize("kept", [True, False])
+async def test_a_write_whose_reply_is_lost_is_made_once(review, server, kept):
+    id, nia = await review.propose(), await review.reviewer()
+    on_post(server, hapi.error(504, "Timed out"), kept=kept)
+    assert "not yet known to be in the EHR" in words(await nia.decide(id))
+    status = await review.status(id)
+    assert status["status"] == "approved" and server.base not in str(status)
+    assert (await nia.decide(id, "reject", reason="Too late.")).status_code == 409
+    mend(server)
+    await nia.decide(id, "retry")
+    assert ((await review.status(id))["status"], await review.doses()) == ("persisted", ["40 mEq"])
+
+
+async def test_it_is_not_persisted_until_it_is_read_back(review, server):
+    id = await review.propose()
+    server.meddle = lambda request, answer: hapi.error(404, "Not yet") if "/new" in request.url else answer
+    await (await review.reviewer()).decide(id)
+    assert (await review.status(id))["status"] == "approved"
+    mend(server)
+    await review.desk.executor.catch_up()
+    assert ((await review.status(id))["status"], len(sent(server))) == ("persisted", 1)
+
+
+@pytest.mark.parametrize(
+    ("changed", "status"),
+    [
+        ({"dosageInstruction": [{"text": "40"}]}, "altered"),
+        ({"subject": {"reference": "Patient/XS1000001"}}, "altered"),
+        ({"authoredOn": "2023-11-13T10:15:00.000Z", "meta": {"versionId": "1"}}, "persisted"),
+    ],
+)
+async def test_what_comes_back_must_say_the_same(review, server, changed, status):
+    id = await review.propose()
+    server.meddle = lambda request, answer: (
+        hapi.Answer(answer.body | changed) if "/new" in request.url else answer
+    )
+    await (await review.reviewer()).decide(id)
+    assert (await review.status(id))["status"] == status
+
+
+async def test_two_review_pages_on_one_folder_write_once(review, server):
+    proposals = review.desk.proposals
+    seen = proposals.get(await review.propose())
+    proposals.approve(seen, "nia", seen.body)
+    with closing(State(review.state.folder)) as state:
+        async with aclosing(Desk(state)) as second:
+            await asyncio.gather(review.desk.ehr(), second.ehr())
+            await asyncio.gather(review.desk.executor.catch_up(), second.executor.catch_up())
+    assert len(sent(server)) == 1
+
+
+@pytest.mark.parametrize("remote", [False, True])
+async def test_after_a_kill_at_any_step_nothing_is_lost_or_written_twice(tmp_path, server, remote):
+    with closing(store_of(tmp_path, CHART)) as store:
+        source = server.base if remote else str(store.path)
+    crashes = multiprocessing.get_context("spawn")
+    left_as = set()
+    with crashes.Pool(1) as pool:
+        for step in itertools.count():
+            server.resources, folder = list(CHART), tmp_path / str(step)
+            if (ending := pool.apply(crashing.killed_at, [step, folder, source])) == 0:
+                break
+            assert ending == -signal.SIGKILL
+            with closing(State(folder)) as state:
+                async with aclosing(Desk(state)) as desk:
+                    before = [each.status for each in desk.proposals.having(OPEN + CLOSED)]
+                    events = [entry["event"] for entry in trail(state)]
+                    assert ("proposed" in events) == bool(before)
+                    assert ("approved" in events) == (before in (["approved"], ["persisted"]))
+                    left_as.update(before)
+                    await desk.executor.catch_up()
+                    written = await (await desk.ehr()).search(Query("ServiceRequest"))
+                    assert written.total == ("approved" in events)
+                    await crashing.propose_and_approve(desk)  # The agent and the reviewer try again.
+                    assert [each.status for each in desk.proposals.having(OPEN + CLOSED)] == ["persisted"]
+                    assert (await (await desk.ehr()).search(Query("ServiceRequest"))).total == 1
+                    assert audit.verify(audit.lines(state)).problem is None
+    assert left_as >= {"pending", "approved"}

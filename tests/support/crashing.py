@@ -1,0 +1,64 @@
+"""Take a write from proposal to EHR in a process that is killed on the way."""
+
+import asyncio
+import itertools
+import os
+import signal
+import traceback
+from datetime import timedelta
+
+from medagent_ehr.instants import BENCHMARK_NOW
+from medagent_ehr.posts import fhir_error
+from medagent_ehr.protocol import Write
+from medagent_ehr.sources import open_ehr
+from medagent_server.review.binding import bind
+from medagent_server.review.desk import Desk
+from medagent_server.review.gate import Gate
+from medagent_server.review.reads import AuditedReads
+from medagent_server.review.state import State
+from tests.support.charts import MRN
+
+_ORDER = {
+    "resourceType": "ServiceRequest",
+    "status": "active",
+    "intent": "order",
+    "code": {"text": "ECG"},
+    "subject": {"reference": f"Patient/{MRN}"},
+}
+
+
+async def propose_and_approve(desk):
+    reads = AuditedReads(await desk.ehr(), desk.state)
+    gate = Gate(reads, desk.proposals, lambda: BENCHMARK_NOW, timedelta(hours=1))
+    receipt = await gate.create(Write("ServiceRequest", _ORDER, rationale="Palpitations."))
+    if receipt.status == "pending":
+        seen = desk.proposals.get(receipt.id)
+        await desk.approve(seen, "nia", seen.body)
+
+
+def killed_at(step, folder, source):
+    """The exit code of a process that gets SIGKILL just before its nth BEGIN, COMMIT or write to the shelf."""
+    fhir_error("ServiceRequest", _ORDER)  # So that each child has the models loaded.
+    if child := os.fork():
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    try:
+        asyncio.run(_until(step, folder, source))
+    except BaseException:
+        traceback.print_exc()
+        os._exit(1)
+    os._exit(0)
+
+
+async def _until(step, folder, source):
+    state, steps = State(folder, create=True), itertools.count()
+
+    def before(statement):
+        if statement.startswith(("BEGIN", "COMMIT", "INSERT INTO written")) and next(steps) == step:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    async with open_ehr(source) as ehr:
+        await bind(state, source, ehr, "review")
+    desk = Desk(state)
+    await desk.ehr()
+    state.db.set_trace_callback(before)
+    await propose_and_approve(desk)
