@@ -1,1 +1,35 @@
-"""The harness."""
+"""Put a medical AI agent through clinical tasks on a virtual EHR, and grade it.
+
+The names in `__all__` are the public API. Everything else, in this package and in the other `medagent_`
+packages, is private and may change in any release.
+"""
+
+from typing import TYPE_CHECKING
+
+__all__ = [
+    "EhrFault",
+    "Episode",
+    "InputError",
+    "ProviderFault",
+    "Result",
+    "Suite",
+    "Verdict",
+    "open_suite",
+    "run_suite",
+]
+
+if TYPE_CHECKING:
+    from medagent_ehr.errors import EhrFault, InputError
+    from medagent_harness.api import Episode, ProviderFault, Result, Suite, Verdict, open_suite, run_suite
+else:
+
+    def __getattr__(name: str) -> object:
+        """The API is imported when first used, so that the command starts without the MCP SDK."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from medagent_harness import api
+
+        return getattr(api, name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -19,12 +19,17 @@ from medagent_ehr.errors import InputError
 
 TOKEN_VARIABLE = "MEDAGENT_MCP_TOKEN"
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
+# Longer than a model thinks. A call that is sent just as an idle connection closes is lost.
+_IDLE_SECONDS = 3600
 
 
 class Endpoints:
     """An ASGI app. On loopback it checks Host and Origin, so that no web page can reach it."""
 
     def __init__(self, host: str = "127.0.0.1", token: str | None = None) -> None:
+        token = (
+            token and token.strip()
+        )  # One that was read from a file ends in a newline, which no header can.
         if host not in _LOOPBACK and not token:
             raise InputError(
                 f"Serving on {host} would open the EHR to other machines. Set {TOKEN_VARIABLE} to a long "
@@ -53,9 +58,14 @@ class Endpoints:
         # Accepted sockets inherit this. Without it a reply's body waits 40 ms behind its headers.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._origin = f"http://{_in_url(self._host)}:{listener.getsockname()[1]}"
-        # No access log: an episode's path is its secret.
         config = uvicorn.Config(
-            self, lifespan="off", log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=1
+            self,
+            lifespan="off",
+            log_config=None,
+            access_log=False,  # An episode's path is its secret.
+            ws="none",
+            timeout_graceful_shutdown=1,
+            timeout_keep_alive=_IDLE_SECONDS,
         )
         server = _Embedded(config)
         serving = asyncio.create_task(server.serve([listener]))
@@ -63,7 +73,8 @@ class Endpoints:
             yield
         finally:
             server.should_exit = True
-            await serving
+            with listener:
+                await serving
 
     @asynccontextmanager
     async def mounted(

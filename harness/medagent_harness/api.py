@@ -1,0 +1,194 @@
+"""The public Python API, which the package exports. Its types hide the records that the harness keeps."""
+
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, TypedDict, Unpack
+
+from mcp import Client, types
+
+from medagent_ehr.errors import EhrFault, InputError, causes
+from medagent_graders import episode as records
+from medagent_graders.answer_key import AnswerKey
+from medagent_harness.progress import Progress
+from medagent_harness.run_folder import RunFolder
+from medagent_harness.runner import run
+from medagent_harness.session import Session
+from medagent_harness.settings import Settings
+from medagent_harness.stage import Stage, open_stage
+
+AgentFunction = Callable[[str, Client], Awaitable[object]]
+Place = str | os.PathLike[str]
+
+
+class Options(TypedDict, total=False):
+    """Each means what the flag of that name means to `medagent run`."""
+
+    tasks: Place
+    ehr: Place | None
+    only: Sequence[str]
+    split: Literal["train", "test"] | None
+    limit: int | None
+    max_calls: int | None
+    surface: Literal["abstracted", "raw"]
+    results: Literal["compact", "bundle"] | None
+    calculator: bool
+    prompt: Literal["plain", "plan-first"]
+    prompt_file: Place | None
+    memory: Place | None
+
+
+class ProviderFault(Exception):
+    """Raise it in your agent when its model cannot be reached. The episode ends in `error`, and is not scored."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    passed: bool
+    reasons: tuple[str, ...]
+    """Why it failed."""
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """One graded episode."""
+
+    task_id: str
+    family: str
+    trial: int
+    outcome: Literal["finished", "invalid_action", "limit", "error"]
+    detail: str | None
+    """Why it did not finish."""
+    answer: Any
+    verdicts: Mapping[str, Verdict]
+    """`clinical`, and `official` where the suite has it. Empty after an `error`, which is not a failure."""
+
+
+class Episode:
+    """One attempt at one task, from `Suite.episode`."""
+
+    def __init__(self, session: Session, key: AnswerKey, client: Client, tools: list[types.Tool]) -> None:
+        self.prompt: str = session.prompt.text
+        self.client = client
+        self.tools = tools
+        self._session, self._key = session, key
+        self._result: Result | None = None
+
+    @property
+    def ended(self) -> bool:
+        """Whether `finish` was called, the tool calls ran out, or the EHR failed."""
+        return self._session.ended.is_set()
+
+    def grade(self) -> Result:
+        """End the episode if it has not ended, as an `invalid_action`, and grade it."""
+        if self._result is None:
+            self._session.abandon("it was graded first")
+            self._result = _result(self._key.grade(self._session.record()))
+        return self._result
+
+
+class Suite:
+    """Tasks and their EHR, loaded once by `open_suite`."""
+
+    def __init__(self, stage: Stage) -> None:
+        self.task_ids = tuple(stage.keys)
+        self._stage = stage
+
+    @asynccontextmanager
+    async def episode(self, task_id: str) -> AsyncIterator[Episode]:
+        """A fresh attempt at a task. Any number may be open at once, of the same task too."""
+        if not (key := self._stage.keys.get(task_id)):
+            raise InputError(f'This suite has no task "{task_id}". Take one from its task_ids.')
+        session = self._stage.session(key.task, outside=True)
+        raised = None
+        async with session.connect() as client:
+            try:
+                yield Episode(session, key, client, (await client.list_tools()).tools)
+            except Exception as error:
+                raised = error  # Leaving the client with it would wrap it in groups.
+        if raised:
+            raise raised
+
+
+@asynccontextmanager
+async def open_suite(**options: Unpack[Options]) -> AsyncIterator[Suite]:
+    """Load tasks and their EHR, to play episodes one by one. Nothing is saved, and there is no time limit."""
+    async with open_stage(_settings(options, agent="python")) as stage:
+        yield Suite(stage)
+
+
+async def run_suite(
+    agent: AgentFunction,
+    *,
+    out: Place,
+    name: str | None = None,
+    trials: int = 1,
+    concurrency: int = 8,
+    timeout: float = 600,
+    **options: Unpack[Options],
+) -> list[Result]:
+    """Await `agent(prompt, client)` for each task, write the run folder `out`, and give every result in it.
+
+    Running again with the same `out` resumes the run. `name`, by default the function's, labels the agent.
+    """
+    if not callable(agent):
+        raise InputError("The agent must be an async function that takes a prompt and an MCP client.")
+    name = name or getattr(agent, "__name__", type(agent).__name__)
+    settings = _settings(
+        options, agent=f"python:{name}", trials=trials, concurrency=concurrency, timeout=timeout
+    )
+    path = Path(out).expanduser()
+    await run(settings, path, Progress(), _FunctionAgent(agent))
+    folder = RunFolder(path)
+    place = {task.id: number for number, task in enumerate(folder.tasks.tasks)}
+    return sorted(map(_result, folder.episodes()), key=lambda result: (place[result.task_id], result.trial))
+
+
+@dataclass(frozen=True)
+class _FunctionAgent:
+    function: AgentFunction
+    transport = "memory"
+    outside = True
+
+    async def play(self, session: Session) -> None:
+        try:
+            async with session.connect() as client:
+                await self.function(session.prompt.text, client)
+        except Exception as raised:
+            if not (
+                faults := [each for each in causes(raised) if isinstance(each, ProviderFault | EhrFault)]
+            ):
+                raise
+            session.end("error", f"the agent raised {faults[0]!r}")
+
+
+def _settings(options: Mapping[str, Any], **fixed: Any) -> Settings:
+    if unknown := [name for name in options if name not in Options.__annotations__]:
+        raise InputError(
+            f'There is no option "{unknown[0]}". The options are {", ".join(Options.__annotations__)}.'
+        )
+    given = {name: os.fspath(v) if isinstance(v, os.PathLike) else v for name, v in options.items()}
+    if isinstance(given.get("only"), str):
+        given["only"] = [name.strip() for name in given["only"].split(",")]
+    return Settings.of(**given, **fixed)
+
+
+def _result(episode: records.Episode) -> Result:
+    return Result(
+        task_id=episode.task_id,
+        family=episode.family,
+        trial=episode.trial,
+        outcome=episode.outcome,
+        detail=episode.detail,
+        answer=episode.answer,
+        verdicts={
+            name: Verdict(passed=verdict.passed, reasons=tuple(verdict.reasons))
+            for name, verdict in episode.verdicts
+            if verdict
+        },
+    )
