@@ -1,0 +1,121 @@
+"""Turn comma lists into a grid of settings, and run each in a folder of its own."""
+
+import re
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from medagent_ehr.errors import InputError
+from medagent_ehr.sources import is_url
+from medagent_harness.ablation.effects import Ablation, measure
+from medagent_harness.ablation.report import write_ablation
+from medagent_harness.ablation.switches import SWITCHES, positions
+from medagent_harness.agents.choose import open_agent
+from medagent_harness.memory import Memory
+from medagent_harness.progress import Progress
+from medagent_harness.report.wording import several
+from medagent_harness.run_folder import MANIFEST
+from medagent_harness.runner import run
+from medagent_harness.settings import Settings, flag_of
+from medagent_harness.stage import open_stage
+
+_LISTED = ("agent", "model", *SWITCHES)
+
+
+async def run_grid(flags: dict[str, Any], out: Path, progress: Progress) -> Ablation:
+    """Each run resumes, so the grid does, and a grid can be widened without paying for any run again."""
+    lists = _lists(flags)
+    cells, left_out = _cells(flags, lists)
+    await _check(list(cells.values()), out)
+    first = next(iter(cells.values()))
+    async with open_stage(first, progress.note) as stage:
+        tasks = len(stage.tasks.tasks)
+        if first.writes == "commit" and is_url(str(stage.settings.ehr)):
+            raise InputError(
+                "With --writes commit on a server, each run would change the next one's charts. Leave it out."
+            )
+    for line in left_out:
+        progress.note(f"Left out: {line}")
+    sizes = (
+        f"{several(len(cells), 'run')} of {several(tasks, 'task')}, {several(first.trials, 'trial')} of each"
+    )
+    progress.note(f"The grid is {several(len(cells) * tasks * first.trials, 'episode')}: {sizes}.")
+    summaries = {}
+    for number, (name, settings) in enumerate(cells.items(), 1):
+        progress.note(f"Run {number} of {len(cells)}: {out / name}")
+        summaries[name] = await run(settings, out / name, progress)
+    ablation = measure(out, cells, summaries, lists, left_out)
+    write_ablation(ablation, out)
+    return ablation
+
+
+def _lists(flags: dict[str, Any]) -> dict[str, list[str]]:
+    lists = {}
+    for name in _LISTED:
+        if flags.get(name) is not None:
+            lists[name] = list(dict.fromkeys(value.strip() for value in flags[name].split(",")))
+            if "" in lists[name]:
+                raise InputError(f'{flag_of(name)} "{flags[name]}" has an empty value. Write a list as a,b.')
+    return lists
+
+
+def _settings(flags: dict[str, Any], chosen: dict[str, str]) -> Settings:
+    no_memory = {"memory": None} if chosen.get("memory") == "none" else {}
+    return Settings.of(**flags | chosen | no_memory)
+
+
+def _cells(flags: dict[str, Any], lists: dict[str, list[str]]) -> tuple[dict[str, Settings], list[str]]:
+    """The settings of each run by its folder's name, and why other combinations were left out."""
+    for name, values in lists.items():
+        for (
+            value
+        ) in values:  # A value that is wrong by itself is a typing mistake, not a combination to skip.
+            _settings({}, {name: value})
+    cells: dict[str, Settings] = {}
+    left_out, refusal = [], None
+    for combination in product(*lists.values()):
+        chosen = dict(zip(lists, combination, strict=True))
+        words = " ".join(f"{flag_of(name)} {value}" for name, value in chosen.items() if lists[name][1:])
+        try:
+            settings = _settings(flags, chosen)
+        except InputError as error:
+            refusal = error
+            left_out.append(f"{words}: {error}")
+            continue
+        if settings.surface == "text" and settings.calculator and lists.get("calculator", [])[1:]:
+            left_out.append(f"{words}: the text surface has no calculator.")
+        elif cells.setdefault(name := _folder_name(settings), settings) != settings:
+            raise InputError(
+                f"Two runs of this grid would share the folder {name}. Rename a memory file, or drop a value."
+            )
+    if refusal and not cells:
+        raise refusal
+    return cells, left_out
+
+
+def _folder_name(settings: Settings) -> str:
+    at = positions(settings)
+    memory = f"memory-{Path(settings.memory).stem}" if settings.memory else "no-memory"
+    calculator = "calculator" if settings.has_calculator else "no-calculator"
+    parts = (settings.agent_name[-80:], at["surface"], at["results"], calculator, at["prompt"], memory[:60])
+    return "_".join(re.sub(r"[^A-Za-z0-9.]+", "-", part) for part in parts)
+
+
+async def _check(cells: list[Settings], out: Path) -> None:
+    """What would stop the last run stops the first."""
+    if (out / MANIFEST).exists():
+        raise InputError(f"{out} holds a single run. Choose another --out for the grid.")
+    if cells[0].learn_memory:
+        raise InputError(
+            "In a grid, one run's lessons would reach the next. Learn first with `medagent run --learn-memory "
+            "FILE --split train`, then give ablate --memory none,FILE --split test."
+        )
+    for path in {cell.memory for cell in cells if cell.memory}:
+        Memory.read(Path(path), "--memory")
+    for name, cell in {cell.agent_name: cell for cell in cells}.items():
+        if name == "interactive":
+            raise InputError(
+                "A chat takes one run at a time. Use `medagent run --agent interactive` for each."
+            )
+        async with open_agent(cell):
+            pass
