@@ -91,7 +91,7 @@ class Manifest(BaseModel):
         """What two halves of one run must share, by the name that a user knows it by."""
         settings = {flag_of(k): v for k, v in self.settings.items() if k not in (*OPERATIONAL, *_PLACES)}
         return settings | {
-            "the agent": self.agent,
+            "--agent": self.agent,
             "--tasks (hash)": self.tasks.hash,
             "--ehr (digest)": self.ehr.digest,
             "the prompt (hash)": self.prompt_hash,
