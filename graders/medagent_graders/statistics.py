@@ -76,7 +76,8 @@ def _clustered(mean: float, shares: list[tuple[float, float]], tries: int) -> Es
     variance = fsum((weight * (share - mean)) ** 2 for share, weight in shares)
     if_wholly_alike = mean * (1 - mean) * squared_weights
     seen = variance / if_wholly_alike if if_wholly_alike else 1
-    alike = ((len(shares) - 1) * seen + _CAUTIOUS_TASKS) / (len(shares) - 1 + _CAUTIOUS_TASKS)
+    freedom = 1 / squared_weights - 1  # Tasks of uneven weight tell as much as fewer even ones.
+    alike = (freedom * seen + _CAUTIOUS_TASKS) / (freedom + _CAUTIOUS_TASKS)
     return wilson(mean, min(tries, 1 / (alike * squared_weights)))
 
 

@@ -3,11 +3,14 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import orjson
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from medagent_ehr.cohorts.catalog import Notify
 from medagent_ehr.errors import InputError, explain
@@ -76,9 +79,11 @@ class SavedEpisodes:
 
     def _episode(self, line: str) -> Episode:
         fields = _parsed(line)
+        if not isinstance(fields, dict):
+            raise ValueError("not a JSON object; each line must be one whole episode")
         if original_runs.is_original(fields):
-            fields = original_runs.episode_fields(fields, self.tasks)
-        episode = _validated({name: _keepable(fields[name]) for name in _READ & fields.keys()})
+            fields = _keepable(original_runs.episode_fields(fields, self.tasks))
+        episode = _validated({name: fields[name] for name in _READ & fields.keys()})
         if episode.task_id not in self._hashes:
             raise ValueError(
                 f'the task set has no "{episode.task_id[:200]}"; its ids look like {self.tasks.tasks[0].id}, so '
@@ -96,23 +101,24 @@ class _NotJson(ValueError):
     pass
 
 
-def _parsed(line: str) -> dict[str, Any]:
+def _parsed(line: str) -> Any:
+    with suppress(ValueError, orjson.JSONEncodeError):
+        fields = from_json(line)
+        orjson.dumps(fields)  # A run folder is read and written by these two, so it can hold this as it is.
+        return fields
     try:
-        fields = json.loads(line)  # Not orjson, which refuses the NaN that other Python programs write.
+        return _keepable(json.loads(line))
     except RecursionError:
         raise ValueError("it is nested too deeply to be read") from None
     except json.JSONDecodeError as error:
         raise _NotJson(
             f"not valid JSON ({error.msg.removesuffix(' at')}); each line must be one whole episode"
         ) from None
-    if not isinstance(fields, dict):
-        raise ValueError("not a JSON object; each line must be one whole episode")
-    return fields
 
 
 def _keepable(value: Any, depth: int = 0) -> Any:
     """What a run folder can hold of an agent's JSON: no half of a surrogate pair, no integer over 64 bits,
-    and no end of nesting. None of those is in any right answer."""
+    and no endless nesting. None of those is in any right answer."""
     if isinstance(value, str):
         return value if value.isascii() else value.encode(errors="replace").decode()
     if isinstance(value, int) and value.bit_length() > 63:

@@ -19,8 +19,10 @@ def summarize(folder: RunFolder) -> Summary:
     return tally.summary()
 
 
-def conclude(folder: RunFolder) -> Summary:
-    """Write the summary and the report of what the folder holds, in one pass over its episodes."""
+def conclude(folder: RunFolder, *, exports: bool = False) -> Summary:
+    """Write the summary and the report of what the folder holds, in one pass over its episodes. Markdown and
+    CSV are written when asked for, or where earlier ones would be left with old scores."""
+    from medagent_harness.report.exports import has_exports, write_exports
     from medagent_harness.report.html import HtmlReport
 
     tally = Tally(folder)
@@ -32,4 +34,6 @@ def conclude(folder: RunFolder) -> Summary:
         absent = None if summary.official else {"official"}
         write_json(folder.path / SUMMARY, summary.model_dump(mode="json", exclude=absent))
         report.write(summary)
+    if exports or has_exports(folder):
+        write_exports(folder, summary)
     return summary

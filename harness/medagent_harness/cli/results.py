@@ -47,14 +47,12 @@ def report(run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder
     """Write a run's report again, with Markdown and CSV.
 
     Exit status: 0 for a complete run whatever its score, 1 for an incomplete one, 2 for bad input."""
-    from medagent_harness.report.exports import CSV, MARKDOWN, write_exports
+    from medagent_harness.report.exports import CSV, MARKDOWN
     from medagent_harness.report.terminal import print_summary
     from medagent_harness.run_folder import RunFolder
     from medagent_harness.summary import conclude
 
-    folder = RunFolder(run)
-    summary = conclude(folder)
-    write_exports(folder, summary)
+    summary = conclude(RunFolder(run), exports=True)
     print_summary(summary, run)
     typer.echo(printable(f"Markdown: {run / MARKDOWN}\nCSV: {run / CSV}"))
     raise typer.Exit(0 if summary.complete else 1)

@@ -24,6 +24,10 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 _MAX_CELL_CHARACTERS = 32_000  # Excel's limit is 32,767.
 
 
+def has_exports(folder: RunFolder) -> bool:
+    return (folder.path / MARKDOWN).exists() and (folder.path / CSV).exists()
+
+
 def write_exports(folder: RunFolder, summary: Summary) -> None:
     write_whole(folder.path / MARKDOWN, ["\n\n".join(_markdown(folder, summary)).encode(), b"\n"])
     # Without the mark, Excel takes the file for its own legacy encoding.

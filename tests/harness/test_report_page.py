@@ -1,0 +1,145 @@
+"""`report.html` in Chromium."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.programs import program
+from tests.support.saved_runs import ERROR, edit, edit_manifest, medagent, saved_runs
+
+MARKUP = '</script><!--<script><img src=x onerror="document.title=1"><b id="planted">'
+
+
+@pytest.fixture(scope="module")
+def reports(tmp_path_factory):
+    runs = saved_runs(tmp_path_factory)
+    said = [{"role": "assistant", "text": MARKUP}, {"role": "tool", "name": MARKUP, "text": "x" * 9000}]
+    posts = [{"path": MARKUP, "accepted": True, "body": {"valueString": MARKUP}, "rationale": MARKUP}]
+    odd = {
+        "answer": [MARKUP],
+        "transcript": said,
+        "posts": posts,
+        "reads": [MARKUP],
+        "model": MARKUP,
+        "leaked": True,
+    }
+    folders = {
+        "blind": runs.copy("blind", trials=6),
+        "right": runs.copy(),
+        "odd": edit_manifest(edit(runs.copy(), age=odd, a1c=ERROR | {"detail": MARKUP}), agent=MARKUP),
+    }
+    medagent("report", folders["odd"])
+    return {name: (folder / "report.html").as_uri() for name, folder in folders.items()}
+
+
+@pytest.fixture(scope="module")
+def browser(reports):
+    """After the runs, which need the event loop that Playwright takes over."""
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program("chromium")).new_context(offline=True)
+
+
+@pytest.fixture
+def page(browser):
+    page, trouble = browser.new_page(), []
+    page.on("pageerror", lambda error: trouble.append(error))
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("request", lambda request: "report.html" in request.url or trouble.append(request.url))
+    yield page
+    page.close()
+    assert trouble == []
+
+
+def test_the_first_screen_has_the_score_the_floors_and_the_causes(page, reports):
+    page.set_viewport_size({"width": 1280, "height": 900})
+    page.goto(reports["blind"])
+    expect(page.locator(".headlines .card").first).to_contain_text(
+        re.compile(r"20.0% 12/60 · 95% CI.*Floor", re.DOTALL)
+    )
+    chart = page.get_by_role("table", name="Clinical verdict")
+    for part in (chart.get_by_role("row", name="a1c"), page.locator(".cause").first):
+        expect(part).to_be_in_viewport()
+    track, bar, floor = (chart.locator(part).first.bounding_box() for part in (".plot div", ".bar", ".blind"))
+    assert bar["width"] / track["width"] == pytest.approx(0.2, abs=0.005)
+    assert floor["x"] + floor["width"] / 2 == pytest.approx(bar["x"] + bar["width"], abs=1)
+
+
+def test_episodes_can_be_filtered(page, reports):
+    page.goto(reports["blind"])
+    count, rows = page.get_by_role("status"), page.locator(".episode")
+    expect(rows).to_have_count(50)
+    page.get_by_role("button", name="Show more").click()
+    expect(rows).to_have_count(60)
+    page.locator("[name=result]").select_option("passed clinical")
+    expect(count).to_have_text("12 of 60")
+    page.get_by_role("searchbox").fill("Referral")
+    expect(count).to_have_text("6 of 60")
+    page.get_by_role("button", name="Clear").click()
+    expect(count).to_have_text("60 of 60")
+    page.get_by_role("link", name="glucose mean").click()
+    expect(rows.locator("summary")).to_contain_text(["small.glucose_mean"] * 6)
+    cause = page.locator(".cause").first
+    cause.click()
+    expect(count).to_have_text(f"{cause.locator('b').inner_text()} of 60")
+
+
+def test_the_keyboard_reaches_the_other_verdict_and_an_episodes_story(page, reports):
+    page.goto(reports["right"])
+    for key in ("Tab", "Tab", "ArrowRight"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("table", name="Official verdict")).to_be_visible()
+    expect(page.get_by_role("table", name="Clinical verdict")).to_be_hidden()
+    for key in ("Shift+Tab", "Enter", "Tab", *"potassium", *["Tab"] * 5, "Enter"):
+        page.keyboard.press(key)
+    story = page.locator(".story")
+    for text in (
+        "potassium chloride 40 mEq",
+        "40032-917-01, 40 mEq",
+        "intercepted",
+        "fhir_observation_search",
+    ):
+        expect(story).to_contain_text(text)
+    expect(story.locator(".system pre")).not_to_be_empty()
+
+
+def test_a_models_text_stays_text(page, reports):
+    page.goto(f"{reports['odd']}#small.age/1")
+    expect(page.locator(".assistant pre")).to_have_text(MARKUP)
+    expect(page.locator(".tool pre")).to_contain_text("5,000 more characters are in episodes.jsonl")
+    expect(page.locator("h1")).to_contain_text(MARKUP)
+    expect(page.locator(".episode > summary")).to_contain_text("memory overlap")
+    expect(page.locator("#planted, img")).to_have_count(0)
+    page.locator("[name=result]").select_option("error")
+    expect(page.locator(".episode")).to_contain_text(f"error, not scored{MARKUP}")
+    expect(page.locator(".notice").first).to_contain_text("This run is incomplete")
+
+
+def luminance(colour):
+    channels = (int(part) / 255 for part in re.findall(r"\d+", colour)[:3])
+    linear = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels)
+    return sum(weight * c for weight, c in zip((0.2126, 0.7152, 0.0722), linear, strict=True))
+
+
+COLOURS_OF_TEXT = """[...document.querySelectorAll("body :not(script, option)")]
+.filter((each) => each.innerText).map((each) => {
+  let behind = each;
+  while (getComputedStyle(behind).backgroundColor === "rgba(0, 0, 0, 0)") behind = behind.parentElement;
+  return [getComputedStyle(each).color, getComputedStyle(behind).backgroundColor];
+})"""
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_it_is_readable_on_a_phone(page, reports, scheme):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.emulate_media(color_scheme=scheme)
+    page.goto(f"{reports['odd']}#small.age/1")
+    page.wait_for_selector(".story")
+    page.evaluate("document.querySelectorAll('details').forEach((each) => each.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert (luminance(page.evaluate("getComputedStyle(document.body).backgroundColor")) < 0.5) == (
+        scheme == "dark"
+    )
+    for colours in set(map(tuple, page.evaluate(COLOURS_OF_TEXT))):
+        darker, lighter = sorted(map(luminance, colours))
+        assert (lighter + 0.05) / (darker + 0.05) >= 4.5, colours
