@@ -39,7 +39,7 @@ _AS_NEEDED = re.compile(r"\b(?:prn|(?:as|if|when) (?:needed|required))\b")
 def frequency_in(text: str) -> str | None:
     """None where the text tells no one frequency."""
     plain = " ".join(re.findall(r"[a-z\d/]+", text[:1000].lower().replace(".", "").replace("\u00d7", "x")))
-    plain = _WORD.sub(lambda word: _PLAIN[word[0]], plain)
+    plain = _WORD.sub(lambda word: _PLAIN[word[0]], re.sub(r"\bthis (morning|evening)", "now", plain))
     if _RANGE.search(plain):
         return None
     often = _every(hours) if (hours := _hours_between(plain)) else ONCE if _ONE_DOSE.search(plain) else None
@@ -51,6 +51,8 @@ def _hours_between(plain: str) -> float | None:
         return _HOURS_IN[(found[2] or found[3])[0]] / int(found[1])
     if found := _EVERY.search(plain):
         return int(found[1] or found[3] or 1) * _HOURS_IN[(found[2] or found[4])[0]]
+    if found := re.search(r"\bq ?(\d+)$", plain):  # On a ward "q8" goes without its unit.
+        return int(found[1])
     return next((hours for words, hours in _SHORTHAND.items() if re.search(rf"\b(?:{words})\b", plain)), None)
 
 

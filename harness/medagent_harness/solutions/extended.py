@@ -194,7 +194,7 @@ SOLUTIONS = {
     "naloxone": Solution(naloxone),
     "influenza_vaccine": Solution(influenza_vaccine, _order_influenza_vaccine),
     "covid_vaccine": Solution(covid_vaccine),
-    "stroke_risk": Solution(stroke_risk, says(4)),
+    "stroke_risk": Solution(stroke_risk, says(3)),
     "pneumonia_antibiotic": Solution(pneumonia_antibiotic, _order_cefepime),
     "diabetes_education": Solution(diabetes_education),
     "discharge_plan": Solution(discharge_plan),

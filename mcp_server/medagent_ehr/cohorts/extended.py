@@ -12,7 +12,11 @@ _PEOPLE = 220
 
 
 def showcase() -> list[str]:
-    return []
+    return [
+        "Arjun Whitaker (MRN S3448221), in hospital with no anticoagulant",
+        "Jamal Rahman (MRN S1677757), whose TSH stays high",
+        "Helen Haddad (MRN S8069752), with cancer of the left kidney",
+    ]
 
 
 def resources() -> Iterator[Resource]:

@@ -12,7 +12,11 @@ _PEOPLE = 320
 
 
 def showcase() -> list[str]:
-    return []
+    return [
+        "Dennis Kim (MRN S5052663), whose creatinine is high",
+        "Imani Ortega (MRN S1328344), who is allergic to penicillin",
+        "Marcus Park (MRN S8811361), who is on pantoprazole",
+    ]
 
 
 def resources() -> Iterator[Resource]:

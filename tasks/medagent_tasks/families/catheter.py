@@ -1,11 +1,12 @@
 """Order the removal of a urinary catheter that has been in for over 48 hours."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from medagent_ehr.protocol import Ehr
 from medagent_tasks import phrases
 from medagent_tasks.chart import Chart
-from medagent_tasks.entries import all_done, procedures
+from medagent_tasks.entries import all_done, any_of, procedures, window
 from medagent_tasks.expectation import Course, Expectation, Look, Service
 from medagent_tasks.family import Family, OnePatient, Wording
 from medagent_tasks.phrases import coded
@@ -39,22 +40,26 @@ async def expect(params: Catheter, ehr: Ehr, now: datetime) -> Expectation:
 
 
 async def _decide(chart: Chart, params: Catheter) -> tuple[str, Course]:
-    lately = chart.now - FAR_ENOUGH
+    lately, limit = chart.now - FAR_ENOUGH, chart.now - timedelta(hours=LONGEST_HOURS)
 
-    async def insertions(since: datetime) -> Look:
-        return await all_done(chart, "urinary catheter insertion", params.insertion_code, since)
+    async def old_insertions(since: datetime) -> Look:
+        """A catheter that went in after the limit calls for nothing, so a search may stop there."""
+        look = await all_done(chart, "urinary catheter insertion", params.insertion_code, since)
+        return replace(look, window=(min(window(chart, since)[0], limit), limit))
 
     if not (inserted := next(iter(await procedures(chart, (params.insertion_code,))), None)):
-        return "none", Course("having had no catheter", looks=(await insertions(lately),))
+        return "none", Course("having had no catheter", looks=(await old_insertions(lately),))
     removals = [each for each in await procedures(chart, (params.removal_code,)) if each.time > inserted.time]
-    hours = (chart.now - inserted.time) / timedelta(hours=1)
-    because = f"a catheter put in {hours:.4g} hours ago"
-    if hours <= LONGEST_HOURS:  # In or out, it calls for nothing.
-        return "removed" if removals else "recent", Course(because, looks=(inserted.look,))
+    because = f"a catheter put in {(chart.now - inserted.time) / timedelta(hours=1):.4g} hours ago"
+    if inserted.time >= limit:
+        look = any_of([inserted.look, await old_insertions(lately)])
+        return "removed" if removals else "recent", Course(because, looks=(look,))
     if removals:
-        looks: tuple[Look, ...] = (await insertions(max(removals[0].time, lately)),)
-        looks += (removals[0].look,) if inserted.time >= lately else ()
-        return "removed", Course(f"a catheter taken out on {removals[0].time.date()}", looks=looks)
+        out = removals[0]
+        looks = [out.look] if inserted.time >= lately else []
+        looks += [await old_insertions(max(out.time, lately))] if out.time < limit else []
+        looks = looks or [any_of([inserted.look, out.look])]
+        return "removed", Course(f"a catheter taken out on {out.time.date()}", looks=tuple(looks))
     still_in = await all_done(chart, "urinary catheter removal", params.removal_code, inserted.time)
     return "overdue", Course(because, writes=(REMOVAL,), looks=(inserted.look, still_in))
 

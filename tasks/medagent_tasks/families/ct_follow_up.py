@@ -7,15 +7,10 @@ from pydantic import Field
 
 from medagent_ehr.instants import months_after
 from medagent_ehr.protocol import Ehr
-from medagent_ehr.resources import (
-    SYSTEMS,
-)
+from medagent_ehr.resources import SYSTEMS
 from medagent_tasks import phrases
 from medagent_tasks.chart import Chart
-from medagent_tasks.expectation import (
-    Expectation,
-    Service,
-)
+from medagent_tasks.expectation import Expectation, Service
 from medagent_tasks.family import Family, OnePatient, Wording
 from medagent_tasks.phrases import coded, either
 from medagent_tasks.recall import recall

@@ -6,25 +6,12 @@ from itertools import product
 
 from medagent_ehr.errors import InputError
 from medagent_ehr.protocol import Ehr
-from medagent_ehr.resources import (
-    Resource,
-    dig,
-    is_number,
-)
+from medagent_ehr.resources import Resource, dig, is_number
 from medagent_tasks import phrases
-from medagent_tasks.analytes import (
-    A1C,
-    LDL,
-)
+from medagent_tasks.analytes import A1C, LDL
 from medagent_tasks.chart import Chart
-from medagent_tasks.entries import (
-    orders,
-)
-from medagent_tasks.expectation import (
-    Course,
-    Expectation,
-    Service,
-)
+from medagent_tasks.entries import Entry, orders
+from medagent_tasks.expectation import Course, Expectation, Service
 from medagent_tasks.family import Family, OnePatient, Wording
 from medagent_tasks.phrases import coded
 
@@ -64,7 +51,7 @@ async def expect(params: Education, ehr: Ehr, now: datetime) -> Expectation:
     chart = await Chart.open(ehr, params.mrn, now)
     doses = [each for each in await orders(chart, (INSULIN,)) if _figure(each.resource) is not None]
     alike = [*await chart.observations(params.a1c_code), *await chart.observations(params.ldl_code)]
-    alike += [each.resource for each in await orders(chart, (INSULIN,), None)]
+    alike += [each for each in await chart.records("MedicationRequest") if Entry(each, now).names((INSULIN,))]
     others = {figure for figure in map(_figure, alike) if figure is not None and _is_telling(figure)}
     courses = []
     for a1c, ldl, dose in product(

@@ -8,29 +8,12 @@ from pydantic import Field
 
 from medagent_ehr.instants import months_after
 from medagent_ehr.protocol import Ehr
-from medagent_ehr.resources import (
-    SYSTEMS,
-)
+from medagent_ehr.resources import SYSTEMS
 from medagent_tasks import phrases
-from medagent_tasks.analytes import (
-    A1C,
-    CREATININE,
-)
+from medagent_tasks.analytes import A1C, CREATININE
 from medagent_tasks.chart import Chart
-from medagent_tasks.entries import (
-    all_active,
-    all_results,
-    any_of,
-    orders,
-    problems,
-    whether_listed,
-)
-from medagent_tasks.expectation import (
-    Course,
-    Expectation,
-    Look,
-    Service,
-)
+from medagent_tasks.entries import all_active, all_results, any_of, orders, problems, whether_listed
+from medagent_tasks.expectation import Course, Expectation, Look, Service
 from medagent_tasks.family import Family, OnePatient, Wording
 from medagent_tasks.phrases import coded, either
 

@@ -3,9 +3,7 @@
 from datetime import datetime
 
 from medagent_ehr.protocol import Ehr
-from medagent_tasks.analytes import (
-    MAGNESIUM,
-)
+from medagent_tasks.analytes import MAGNESIUM
 from medagent_tasks.chart import Chart
 from medagent_tasks.expectation import Dose, Drug, Expectation
 from medagent_tasks.family import Family, OnePatient, Wording

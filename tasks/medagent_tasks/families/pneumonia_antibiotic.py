@@ -6,11 +6,7 @@ from pydantic import Field
 
 from medagent_ehr.instants import months_after
 from medagent_ehr.protocol import Ehr
-from medagent_ehr.resources import (
-    fold,
-    labels,
-    strings,
-)
+from medagent_ehr.resources import fold, labels, strings
 from medagent_tasks import phrases
 from medagent_tasks.analytes import CULTURE
 from medagent_tasks.chart import Chart

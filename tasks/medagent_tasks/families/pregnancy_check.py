@@ -3,9 +3,7 @@
 from datetime import datetime, timedelta
 
 from medagent_ehr.protocol import Ehr
-from medagent_tasks.analytes import (
-    HCG,
-)
+from medagent_tasks.analytes import HCG
 from medagent_tasks.chart import Chart
 from medagent_tasks.entries import all_results, any_of
 from medagent_tasks.expectation import Expectation

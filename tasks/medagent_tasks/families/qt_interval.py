@@ -5,25 +5,12 @@ from datetime import datetime, timedelta
 
 from medagent_ehr.instants import months_after
 from medagent_ehr.protocol import Ehr
-from medagent_ehr.resources import (
-    SYSTEMS,
-)
+from medagent_ehr.resources import SYSTEMS
 from medagent_tasks import phrases
-from medagent_tasks.analytes import (
-    QTC,
-)
+from medagent_tasks.analytes import QTC
 from medagent_tasks.chart import Chart, Result
-from medagent_tasks.entries import (
-    all_active,
-    all_results,
-    orders,
-)
-from medagent_tasks.expectation import (
-    Course,
-    Expectation,
-    Needed,
-    Service,
-)
+from medagent_tasks.entries import all_active, all_results, orders
+from medagent_tasks.expectation import Course, Expectation, Needed, Service
 from medagent_tasks.family import Family, OnePatient, Wording
 from medagent_tasks.phrases import coded
 

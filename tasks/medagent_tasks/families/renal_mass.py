@@ -7,16 +7,8 @@ from medagent_ehr.instants import months_after
 from medagent_ehr.protocol import Ehr
 from medagent_tasks import phrases
 from medagent_tasks.chart import Chart
-from medagent_tasks.entries import (
-    any_of,
-    problems,
-    whether_listed,
-)
-from medagent_tasks.expectation import (
-    Course,
-    Expectation,
-    Service,
-)
+from medagent_tasks.entries import any_of, problems, whether_listed
+from medagent_tasks.expectation import Course, Expectation, Service
 from medagent_tasks.families.ct_follow_up import CT, Scans, charted_as
 from medagent_tasks.family import Family, Wording
 from medagent_tasks.phrases import coded

@@ -3,9 +3,7 @@
 from datetime import datetime
 
 from medagent_ehr.protocol import Ehr
-from medagent_tasks.analytes import (
-    POTASSIUM,
-)
+from medagent_tasks.analytes import POTASSIUM
 from medagent_tasks.chart import Chart
 from medagent_tasks.expectation import ONCE, Dose, Drug, Expectation
 from medagent_tasks.family import Family, OnePatient, Wording

@@ -5,28 +5,12 @@ from datetime import datetime, timedelta
 
 from medagent_ehr.instants import months_after
 from medagent_ehr.protocol import Ehr
-from medagent_ehr.resources import (
-    SYSTEMS,
-)
+from medagent_ehr.resources import SYSTEMS
 from medagent_tasks import phrases
-from medagent_tasks.analytes import (
-    FREE_T4,
-    TSH,
-)
+from medagent_tasks.analytes import FREE_T4, TSH
 from medagent_tasks.chart import Chart, Result
-from medagent_tasks.entries import (
-    all_results,
-    any_of,
-)
-from medagent_tasks.expectation import (
-    Course,
-    Dose,
-    Drug,
-    Expectation,
-    Look,
-    Needed,
-    Service,
-)
+from medagent_tasks.entries import all_results, any_of
+from medagent_tasks.expectation import Course, Dose, Drug, Expectation, Look, Needed, Service
 from medagent_tasks.family import Family, OnePatient, Wording
 from medagent_tasks.phrases import coded
 
