@@ -14,6 +14,7 @@ from pydantic_ai.messages import (
     ModelResponse,
     SystemPromptPart,
     TextPart,
+    ThinkingPart,
     ToolCallPart,
     ToolReturnPart,
     UserPromptPart,
@@ -23,7 +24,14 @@ from pydantic_ai.tools import ToolDefinition
 
 from medagent_graders.episode import Tokens
 from medagent_harness import text_protocol
-from medagent_harness.agents.endpoint import Clock, Endpoint, NoReply, stop_reason, without_secrets
+from medagent_harness.agents.endpoint import (
+    CONTEXT_FULL_REASONS,
+    Clock,
+    Endpoint,
+    NoReply,
+    stop_reason,
+    without_secrets,
+)
 from medagent_harness.prompts import PLAN_ACCEPTED
 from medagent_harness.session import FINISH, Session
 from medagent_server.raw import parse_json
@@ -76,7 +84,7 @@ class _Conversation:
             except NoReply as failure:
                 session.end(failure.outcome, str(failure))
                 return
-            messages.append(reply)
+            messages.append(_sendable(reply))
             told = await self._answer(reply, may_plan)
             may_plan = False
 
@@ -85,7 +93,7 @@ class _Conversation:
         session, text = self._session, _words_of(reply)
         self._keep(reply, text)
         action = text_protocol.parse_reply(text) if self._in_text else None
-        if reply.finish_reason == "length":
+        if reply.finish_reason == "length" or stop_reason(reply) in CONTEXT_FULL_REASONS:
             session.end("limit", self._why_cut(reply, text))
         elif reply.tool_calls and not self._in_text:
             return await self._call_all(reply.tool_calls)
@@ -115,8 +123,9 @@ class _Conversation:
             if self._session.ended.is_set():
                 return []
             text, failed = await self._call(call)
-            outcome = "failed" if failed else "success"
-            results[place] = ToolReturnPart(call.tool_name, text, call.tool_call_id, outcome=outcome)
+            results[place] = ToolReturnPart(
+                call.tool_name, text, call.tool_call_id, outcome="failed" if failed else "success"
+            )
         return [results[place] for place in range(len(calls))]
 
     async def _call(self, call: ToolCallPart) -> tuple[str, bool]:
@@ -132,20 +141,28 @@ class _Conversation:
         cap, used, counts = self._endpoint.token_cap, reply.usage.output_tokens, reply.usage.details
         reasoning = counts.get("reasoning_tokens") or counts.get("thoughts_tokens") or 0
         silent = not text.strip() and not reply.tool_calls
-        if reasoning * 2 > used or (silent and reply.thinking):
-            where = ", and the tokens went on reasoning"
-        else:
-            where = ""
+        thought = reasoning * 2 > used or (silent and bool(reply.thinking))
         # Local servers give one reason for both limits, so only a stop well short of the cap tells them apart.
         early = self._endpoint.address.base_url and cap and 0 < used < cap * 0.9 and not silent
-        if early or stop_reason(reply) == "model_context_window_exceeded":
+        if early or stop_reason(reply) in CONTEXT_FULL_REASONS:
             return "its reply was cut where the model's context window was full"
-        return f"its reply was cut at the token cap{f' of {cap:,}' if cap else ''}{where}"
+        cut = (
+            f"its reply was cut at the token cap of {cap:,}" if cap else "its reply was cut at the token cap"
+        )
+        return cut + ", and the tokens went on reasoning" * thought
 
 
 def _words_of(reply: ModelResponse) -> str:
     """Without its reasoning."""
     return "".join(part.content for part in reply.parts if isinstance(part, TextPart))
+
+
+def _sendable(reply: ModelResponse) -> ModelResponse:
+    """Half of a surrogate pair can come in JSON, but cannot be encoded to go back."""
+    for part in reply.parts:
+        if isinstance(part, TextPart | ThinkingPart):
+            part.content = part.content.encode(errors="replace").decode()
+    return reply
 
 
 def _definition(tool: types.Tool) -> ToolDefinition:

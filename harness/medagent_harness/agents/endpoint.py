@@ -6,9 +6,9 @@ import re
 import time
 import warnings
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
+from contextlib import AbstractContextManager, aclosing, asynccontextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 import httpx2
 import orjson
@@ -16,16 +16,18 @@ from pydantic_ai import exceptions as failures
 from pydantic_ai.direct import model_request
 from pydantic_ai.messages import ModelMessage, ModelResponse
 from pydantic_ai.models import Model, ModelRequestParameters
-from pydantic_ai.settings import ModelSettings
 
 from medagent_ehr.errors import InputError, tell
 from medagent_graders.episode import Outcome
+from medagent_harness.agents.connections import Connections
 from medagent_harness.agents.providers import Address, address_of
 from medagent_harness.files import redacted, secrets
 from medagent_harness.settings import Settings, flag_of
 
 ATTEMPTS = 7
 FIRST_WAIT = 1.0
+CONTEXT_FULL_REASONS = ("model_context_window_exceeded", "model_length")
+_BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 _SECONDS_TO_CONNECT = 15
 _MAX_MESSAGE_CHARACTERS = 500
 
@@ -78,6 +80,7 @@ class Endpoint:
         self.address = address
         self._model = model
         self._sampling: dict[str, Any] = {name: getattr(settings, name) for name in _REFUSED}
+        self._taken: set[str] = set()
         self._reached = self._answered = False
 
     @property
@@ -100,7 +103,7 @@ class Endpoint:
             except failures.ModelAPIError as error:
                 said = _words_of(error)
                 self._end_if_final(error, said)
-                if refused := _refused_setting(error, said, sent):
+                if refused := self._refused_setting(error, said, sent):
                     self._leave_out(refused)
                     continue
                 failed += 1
@@ -112,18 +115,27 @@ class Endpoint:
         self, messages: Sequence[ModelMessage], offer: ModelRequestParameters, sent: Any, clock: Clock
     ) -> ModelResponse:
         started = time.perf_counter()
-        with clock.awaiting_reply():
-            response = await model_request(
-                self._model,
-                messages,
-                model_settings=cast(ModelSettings, sent),
-                model_request_parameters=offer,
-                instrument=False,
-            )
+        try:
+            with clock.awaiting_reply():
+                response = await model_request(
+                    self._model,
+                    messages,
+                    model_settings=sent,
+                    model_request_parameters=offer,
+                    instrument=False,
+                )
+        except (
+            TypeError,
+            AttributeError,
+        ) as error:  # The SDKs take any JSON for a reply, and trip on it later.
+            raise failures.ModelServerError(
+                self.address.name, f"its reply made no sense: {error!r}"
+            ) from None
+        if _is_broken_off(response):
+            said = f"it broke off its reply: {stop_reason(response)}"
+            raise failures.ModelServerError(self.address.name, said)
         self._reached = self._answered = True
-        reason = stop_reason(response)
-        if response.finish_reason == "error" and not reason.endswith(("_CALL", "_CALLS")):
-            raise failures.ModelServerError(self.address.name, f"it broke off its reply ({reason})")
+        self._taken.update(sent)
         clock.models_seconds += time.perf_counter() - started
         return response
 
@@ -163,9 +175,15 @@ class Endpoint:
         elif isinstance(error, failures.ModelNotFoundError) or _UNKNOWN_MODEL.search(said):
             also = ", and the path of --base-url" * bool(address.base_url)
             return f'{server} has no model "{address.name}". Check the name{also}.'
-        elif isinstance(error, failures.ModelInvalidResponseError) and isinstance(error.body, str):
-            return f"{server} does not answer as a model's API. Check the path of --base-url."
+        elif _is_not_an_api(error):
+            return f"{server} does not answer as a model's API. Check the scheme and path of --base-url."
         return None
+
+    def _refused_setting(self, error: failures.ModelAPIError, said: str, sent: dict[str, Any]) -> str | None:
+        """Never one that the model has taken before: an error may only be quoting the request."""
+        if not isinstance(error, failures.ModelRequestRejectedError):
+            return None
+        return next((name for name in sent if name not in self._taken and _REFUSED[name].search(said)), None)
 
     def _leave_out(self, setting: str) -> None:
         if setting in self._sampling:
@@ -176,10 +194,9 @@ class Endpoint:
 @asynccontextmanager
 async def open_endpoint(settings: Settings) -> AsyncIterator[Endpoint]:
     address = address_of(settings)
-    # The episode's own time limit ends a request, and --concurrency bounds the connections.
+    # It is the episode's own time limit that ends a slow request.
     timeout = httpx2.Timeout(settings.timeout + 60, connect=_SECONDS_TO_CONNECT)
-    limits = httpx2.Limits(max_connections=None, max_keepalive_connections=None)
-    async with httpx2.AsyncClient(timeout=timeout, limits=limits) as http:
+    async with aclosing(Connections(timeout)) as http:
         endpoint = Endpoint(address, address.model(http), settings)
         with warnings.catch_warnings():
             warnings.filterwarnings("error", "Sampling parameters", UserWarning)
@@ -195,15 +212,23 @@ def without_secrets(text: str) -> str:
     return redacted(text.encode(errors="replace"), secrets()).decode()
 
 
-def _refused_setting(error: failures.ModelAPIError, said: str, sent: dict[str, Any]) -> str | None:
-    if not isinstance(error, failures.ModelRequestRejectedError):
-        return None
-    return next((name for name in sent if _REFUSED[name].search(said)), None)
+def _is_broken_off(response: ModelResponse) -> bool:
+    """By the provider. Google's reasons that end in CALL or CALLS are the model's own mistakes."""
+    reason = stop_reason(response)
+    if response.finish_reason is None:
+        return reason in _BROKEN_OFF or (not response.parts and reason not in CONTEXT_FULL_REASONS)
+    return response.finish_reason == "error" and not reason.endswith(("_CALL", "_CALLS"))
+
+
+def _is_not_an_api(error: failures.ModelAPIError) -> bool:
+    """A web page, a redirect, or a server that takes no POST."""
+    if isinstance(error, failures.ModelHTTPError):
+        return error.status_code < 400 or error.status_code in (405, 501)
+    return isinstance(error, failures.ModelInvalidResponseError) and isinstance(error.body, str)
 
 
 def _wait_after(error: failures.ModelAPIError, said: str, failed: int, timeout: float) -> float:
-    status = error.status_code if isinstance(error, failures.ModelHTTPError) else None
-    if isinstance(error, failures.ModelRequestRejectedError) or status in (405, 410, 415):
+    if isinstance(error, failures.ModelRequestRejectedError):
         raise NoReply("error", f"the provider rejected the request ({said})")
     if failed == ATTEMPTS:
         raise NoReply("error", f"the provider failed {ATTEMPTS} times in a row ({said})")

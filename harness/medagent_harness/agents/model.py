@@ -1,7 +1,9 @@
 """A model behind an API, as an agent. What needs the extra `models` is imported only once it is opened."""
 
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+import gc
+import sys
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
 from medagent_ehr.errors import InputError
 from medagent_harness.agents.protocol import Agent
@@ -13,12 +15,27 @@ async def open_model(settings: Settings) -> AsyncIterator[Agent]:
     """The agent is `Reflective` too."""
     async with AsyncExitStack() as stack:
         try:
-            from medagent_harness.agents.conversation import ModelAgent
-            from medagent_harness.agents.endpoint import open_endpoint
+            with _importing():
+                from medagent_harness.agents.conversation import ModelAgent
+                from medagent_harness.agents.endpoint import open_endpoint
 
-            endpoint = await stack.enter_async_context(open_endpoint(settings))
+                endpoint = await stack.enter_async_context(open_endpoint(settings))
         except ImportError as missing:
             raise InputError(
                 f"--model needs the extra `models`: pip install 'medagent-mcp[models]'. ({missing})"
             ) from None
         yield ModelAgent(endpoint, settings.timeout)
+
+
+@contextmanager
+def _importing() -> Iterator[None]:
+    """An SDK's types live to the end, and walking them in each collection would take longer than a reply."""
+    if "pydantic_ai" in sys.modules or not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -64,16 +64,18 @@ def _check_url(url: str) -> None:
 
 def _openai(address: Address, http: httpx2.AsyncClient) -> Model:
     from openai import AsyncOpenAI
-    from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
+    from pydantic_ai.models.openai import OpenAIResponsesModel
     from pydantic_ai.providers.openai import OpenAIProvider
-    from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
+
+    from medagent_harness.agents.compatible import compatible_model
 
     sdk = AsyncOpenAI(
         api_key=address.key or _NO_KEY, base_url=address.base_url, http_client=http, max_retries=0
     )
-    if not address.base_url:  # OpenAI's newer models take tools only through the Responses API.
-        return OpenAIResponsesModel(address.name, provider=OpenAIProvider(openai_client=sdk))
-    return OpenAIChatModel(address.name, provider=OpenAICompatibleProvider("compatible", openai_client=sdk))
+    if address.base_url:
+        return compatible_model(address.name, sdk, http)
+    # OpenAI's newer models take tools only through the Responses API.
+    return OpenAIResponsesModel(address.name, provider=OpenAIProvider(openai_client=sdk))
 
 
 def _anthropic(address: Address, http: httpx2.AsyncClient) -> Model:
@@ -82,7 +84,13 @@ def _anthropic(address: Address, http: httpx2.AsyncClient) -> Model:
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
     sdk = AsyncAnthropic(
-        api_key=address.key or _NO_KEY, base_url=address.base_url, http_client=http, max_retries=0
+        api_key=address.key or _NO_KEY,
+        base_url=address.base_url,
+        http_client=http,
+        max_retries=0,
+        default_headers={
+            "anthropic-version": "2023-06-01"
+        },  # Later versions take a temperature for no model.
     )
     return AnthropicModel(address.name, provider=AnthropicProvider(anthropic_client=sdk))
 
