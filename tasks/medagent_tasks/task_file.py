@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from medagent_ehr.instants import BENCHMARK_NOW
 from medagent_ehr.resources import dig
 from medagent_ehr.sources import cohort_name, is_url
 from medagent_tasks import paper
-from medagent_tasks.family import family, family_names
+from medagent_tasks.family import family, family_names, new_task
 from medagent_tasks.task import TASK_FORMAT, Task, TaskSet
 
 SUITES = ("core", "extended", "safety")
@@ -32,6 +33,11 @@ def load_tasks(source: str) -> TaskSet:
         )
     content = read_json(path)
     if isinstance(content, list):
+        if any(dig(entry, name) is not None for entry in content for name in ("answer", "writes", "family")):
+            raise InputError(
+                f"{path} is a bare list, which is the paper's format. Put your own tasks in "
+                f'{{"format": {TASK_FORMAT}, "tasks": [...]}}.'
+            )
         tasks = TaskSet(suite="paper", paper_format=True, tasks=_tasks(path, content, paper.paper_task))
     else:
         tasks = _own_format(path, content)
@@ -56,6 +62,8 @@ def read_json(path: Path) -> Any:
 def _own_format(path: Path, content: Any) -> TaskSet:
     if not isinstance(dig(content, "tasks"), list):
         raise InputError(f'{path} is not a task file: it must be a list of tasks, or an object with "tasks".')
+    if "format" not in content:
+        raise InputError(f'{path} does not say its format. Add "format": {TASK_FORMAT} beside "tasks".')
     if content.get("format") != TASK_FORMAT:
         raise InputError(
             f'{path} has "format" {content.get("format")}, and this release reads format {TASK_FORMAT}. '
@@ -64,8 +72,10 @@ def _own_format(path: Path, content: Any) -> TaskSet:
     ehr = content.get("ehr")
     if isinstance(ehr, str) and not is_url(ehr) and cohort_name(ehr) is None:
         ehr = str((path.parent / Path(ehr).expanduser()).resolve())
+    heading = {"suite": path.stem} | content | {"ehr": ehr}
     try:
-        tasks = TaskSet(**content | {"ehr": ehr, "tasks": _tasks(path, content["tasks"], _own_task)})
+        now = _task_at(heading.pop("now", BENCHMARK_NOW.isoformat()), "any").now
+        tasks = TaskSet(**heading | {"tasks": _tasks(path, content["tasks"], partial(_own_task, now=now))})
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error)}.") from None
     for task in tasks.tasks if tasks.officially_graded else ():
@@ -77,7 +87,27 @@ def _own_format(path: Path, content: Any) -> TaskSet:
     return tasks
 
 
-def _own_task(entry: Any) -> Task:
+def _task_at(now: Any, id: Any) -> Task:
+    """A task with nothing in it, made so that these two are checked as any task's are."""
+    return Task(id=id, family="", params={}, now=now, instruction="none")
+
+
+def _stated_task(entry: dict[str, Any]) -> Task:
+    from medagent_tasks.stated import Stated
+
+    id = entry.pop("id", None)
+    blank = _task_at(entry.pop("now"), str(id) if type(id) is int else id)
+    stated = Stated.model_validate(entry)
+    return new_task(
+        blank.id, "custom_query" if stated.writes is None else "custom_action", stated, blank.time
+    )
+
+
+def _own_task(entry: Any, now: str) -> Task:
+    if isinstance(entry, dict):
+        entry = {"now": now} | entry
+        if "family" not in entry and "params" not in entry:
+            return _stated_task(entry)
     task = Task.model_validate(entry)
     if task.family not in family_names():
         raise ValueError(f'family: "{task.family}" is not one of {", ".join(family_names())}')
@@ -104,7 +134,7 @@ def _tasks(path: Path, entries: list[Any], read: Callable[[Any], Task]) -> list[
 
 def _place(path: Path, id: Any, number: int) -> str:
     if not isinstance(id, str):
-        return f"task number {number}"
+        return f'task "{id}"' if type(id) is int else f"task number {number}"
     before, found, _ = path.read_bytes().partition(orjson.dumps(id))
     line = before.count(b"\n") + 1
     return f'line {line}, task "{id}"' if found else f'task "{id}"'

@@ -1,11 +1,16 @@
 """`medagent tasks`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from medagent_ehr.errors import InputError, printable
+from medagent_ehr.errors import InputError, printable, tell
+
+if TYPE_CHECKING:
+    from medagent_tasks.generation.suite import Generated
+
+MAX_COUNT = 50_000
 
 app = typer.Typer(help="List, show, fetch and generate tasks.", no_args_is_help=True)
 
@@ -52,3 +57,66 @@ def fetch(
 
     paper.fetch(out, url or paper.URL)
     print(f"The paper's 300 tasks are in {out}. Run them with: medagent run --tasks {out}")
+
+
+@app.command()
+def generate(
+    out: Annotated[Path, typer.Option(metavar="<file>", help="The task file to make.")],
+    source: Annotated[
+        str,
+        typer.Option(
+            "--ehr", metavar="<ehr>", help="builtin:NAME, a FHIR server's URL, FHIR files or a store."
+        ),
+    ] = "builtin:core",
+    seed: Annotated[
+        int, typer.Option(min=0, max=2**63, metavar="<n>", help="The same seed gives the same tasks.")
+    ] = 1,
+    count: Annotated[int, typer.Option(min=1, max=MAX_COUNT, metavar="<n>", help="Tasks in all.")] = 300,
+    only: Annotated[str | None, typer.Option(metavar="<family,…>", help="Only these families.")] = None,
+    mapping: Annotated[
+        Path | None, typer.Option("--map", metavar="<file>", help="The site's own codes. LOINC needs none.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace a file that is already there.")] = False,
+) -> None:
+    """Make a new, balanced suite from any EHR. Each task has its own now, and sees nothing later."""
+    import shlex
+
+    from medagent_ehr.running import run
+    from medagent_ehr.sources import open_ehr, portable
+    from medagent_harness.files import write_whole
+    from medagent_tasks.generation import site_codes, suite
+
+    out = out.expanduser()
+    if out.is_dir():
+        raise InputError(f"--out {out} is a folder. Name a file.")
+    if out.exists() and not force:
+        raise InputError(f"{out} exists. Choose another --out, or add --force to replace it.")
+    names = suite.chosen_families([name.strip() for name in only.split(",")] if only else ())
+    items = site_codes.read_map(mapping.expanduser()) if mapping else site_codes.ITEMS
+
+    async def work() -> "Generated":
+        async with open_ehr(source, tell) as ehr:
+            return await suite.generate(ehr, portable(source), seed, count, names, items)
+
+    generated = run(work())
+    print(printable(_described(generated)))
+    if not (made := len(generated.tasks.tasks)):
+        raise InputError("This EHR supplies no task of these families, so nothing was written.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(out, [generated.tasks.dumps()])
+    short = f" of the {count:,} asked for" if made < count else ""
+    read = f"{generated.charts:,} of {generated.patients:,} patients"
+    print(printable(f"\nWrote {made:,} tasks{short} to {out}, from the charts of {read}."))
+    print(printable(f"Run them with: medagent run --tasks {shlex.quote(str(out))}"))
+
+
+def _described(generated: "Generated") -> str:
+    width = max(map(len, generated.families))
+    table, notes = [], []
+    for name, made in generated.families.items():
+        if branches := ", ".join(f"{branch} {count:,}" for branch, count in made.branches.items()):
+            table.append(f"{name:{width}} {sum(made.branches.values()):6,}  {branches}")
+        if made.notes:
+            notes.append(f"  {name}: {'; '.join(made.notes)}.")
+    heading = ["What the data could not supply (a site's own codes go in --map):"] if notes else []
+    return "\n\n".join(filter(None, map("\n".join, (table, heading + notes))))

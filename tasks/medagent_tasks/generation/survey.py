@@ -1,0 +1,128 @@
+"""A first look through an EHR: when each patient was seen, and what their chart holds of each item."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from typing import NamedTuple
+
+from medagent_ehr.cohorts.dice import Dice
+from medagent_ehr.instants import instant, moment, zone_of
+from medagent_ehr.protocol import Ehr
+from medagent_ehr.query import Filters, Query, escape
+from medagent_ehr.resources import CHART_KINDS, Resource, dig, is_number, recorded_at, time_text
+from medagent_tasks.generation.site_codes import Items
+
+MAX_PATIENTS = 20_000
+"""Patients are drawn from the first so many of an EHR."""
+
+_GLIMPSE = 100  # Records of each kind: the whole of a thin chart, and enough days from a thick one.
+_YEARS = range(1900, 2200)  # Anything else is a placeholder, such as 0001 or 9999.
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class Mark(NamedTuple):
+    """One record of an item."""
+
+    known: int
+    """The millisecond from which it is on the chart, or 0 where that is not known."""
+    codes: frozenset[str]
+    value: float | None
+
+
+@dataclass(frozen=True)
+class Timeline:
+    patient: Resource
+    zone: tzinfo
+    days: list[date]
+    """The days of the patient's life on which something was charted, and the day after each."""
+    marks: dict[str, list[Mark]]
+    """By item, oldest first."""
+
+    def known(self, item: str, millisecond: int) -> int:
+        """How many of an item's marks are on the chart by then."""
+        return bisect_right(self.marks[item], millisecond, key=lambda mark: mark.known)
+
+
+@dataclass(frozen=True)
+class Survey:
+    items: Items
+    timelines: list[Timeline]
+    patients: int
+    """How many were listed, of whom the timelines may be a sample."""
+    uses: dict[str, Counter[str]]
+    """By item, how many records have each code."""
+
+    def commonest_code(self, item: str) -> str:
+        """One for the whole site: a code chosen for each chart would tell which charts lack the item."""
+        return max(self.items[item].codes, key=self.uses[item].__getitem__)
+
+
+async def survey(ehr: Ehr, items: Items, charts: int, dice: Dice) -> Survey:
+    listed = (await ehr.search(Query("Patient", count=MAX_PATIENTS))).resources
+    # Nothing says on which days a patient with an undated death was alive.
+    datable = sorted(
+        (each for each in listed if not each.get("deceasedBoolean")), key=lambda each: each["id"]
+    )
+    timelines = [await _timeline(ehr, patient, items) for patient in dice.shuffled(datable)[:charts]]
+    uses = {
+        name: Counter(code for timeline in timelines for mark in timeline.marks[name] for code in mark.codes)
+        for name in items
+    }
+    return Survey(items, timelines, len(listed), uses)
+
+
+async def _timeline(ehr: Ehr, patient: Resource, items: Items) -> Timeline:
+    chart = (("patient", escape(patient["id"])),)
+    seen: dict[int, Resource] = {}
+    for kind in CHART_KINDS[1:]:
+        for record in (await ehr.search(Query(kind, chart, count=_GLIMPSE))).resources:
+            seen[recorded_at(record) or 0] = record
+    marks: dict[str, list[Mark]] = defaultdict(list)
+    for names, query in _searches(chart, items):
+        for record in (await ehr.search(query)).resources:
+            # Which record of a code a sample holds is the EHR's own choice, so its time is no guide.
+            seen[known := 0 if query.sample else recorded_at(record) or 0] = record
+            value = dig(record, "valueQuantity", "value")
+            for name in names:
+                if codes := items[name].codes_of(record):
+                    marks[name].append(Mark(known, codes, value if is_number(value) else None))
+    for each in marks.values():
+        each.sort(key=lambda mark: mark.known)
+    seen.pop(0, None)
+    last = moment(time_text(seen[max(seen)]) or "") if seen else None
+    zone = zone_of(last) if last else UTC
+    return Timeline(patient, zone, _days(patient, list(seen), zone), marks)
+
+
+def _searches(chart: Filters, items: Items) -> Iterator[tuple[list[str], Query]]:
+    """Each with the items that it may find. Only of labs and procedures is every record worth having."""
+    by_sort = defaultdict(list)
+    for name, item in items.items():
+        by_sort[item.sort].append(name)
+    for sort, names in by_sort.items():
+        listed = ",".join(escape(code) for name in names for code in items[name].codes)
+        if sort == "diagnosis":
+            yield names, Query("Condition", chart, sample=True)
+        elif sort == "vital sign":
+            vitals = (*chart, ("category", "vital-signs"), ("code:text", listed))
+            yield names, Query("Observation", vitals, count=_GLIMPSE)
+        else:
+            yield names, Query("Observation" if sort == "lab" else "Procedure", (*chart, ("code", listed)))
+
+
+def _days(patient: Resource, milliseconds: list[int], zone: tzinfo) -> list[date]:
+    day, shift = timedelta(days=1), zone.utcoffset(None) or timedelta()
+    numbers = {(timedelta(milliseconds=each) + shift) // day for each in milliseconds}
+    first, last = ((datetime(year, 1, 1, tzinfo=UTC) - _EPOCH).days for year in (_YEARS.start, _YEARS.stop))
+    charted = {
+        _EPOCH.date() + (number + after) * day
+        for number in numbers
+        if first <= number < last
+        for after in (0, 1)
+    }
+    born = recorded_at(patient)
+    birthday = date.min if born is None else (_EPOCH + timedelta(milliseconds=born)).date()
+    died = instant(patient.get("deceasedDateTime"), zone)
+    return sorted(each for each in charted if birthday < each < (died.date() if died else date.max))
