@@ -60,10 +60,8 @@ class Overlay(Wrapper):
         if not (await self.inner.search(patient)).resources:
             raise Refusal('Its "subject" is not a patient in this EHR. Write it as Patient/ID.', 422)
         found = []
-        if write.if_none_exist:
-            found = (await self.search(parse_search(write.path, write.if_none_exist))).resources
-        if len(found) > 1:
-            raise Refusal("More than one resource meets the condition of this create.", 412)
+        if write.if_none_exist:  # It guards against a repeat, which cannot lie in the read-only store.
+            found = await self._matches(parse_search(write.path, write.if_none_exist))
         id = found[0]["id"] if found else str(uuid4())
         if not found:
             self._shelf.add(write.body | {"id": id})

@@ -59,7 +59,6 @@ async def test_a_conditional_create_writes_once(stores):
         (Write("Observation", lab("NA", 140, mrn="S9")), "not a patient"),
         (Write("Observation", lab("NA", 140, subject=None)), "not a patient"),
         (Write("Patient", {"resourceType": "Patient"}), "not one of"),
-        (Write("Observation", lab("K", 4), if_none_exist="code=K"), "More than one"),
     ],
 )
 async def test_it_refuses_what_a_strict_server_would(stores, write, why):

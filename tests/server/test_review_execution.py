@@ -11,7 +11,7 @@ import pytest
 
 from medagent_ehr import connection
 from medagent_ehr.query import Query
-from medagent_server.review import audit
+from medagent_server.review import audit, page
 from medagent_server.review.desk import Desk
 from medagent_server.review.orders import IDENTIFIER_SYSTEM
 from medagent_server.review.proposals import CLOSED, OPEN
@@ -122,6 +122,18 @@ async def test_what_comes_back_must_say_the_same(review, server, changed, status
     )
     await (await review.reviewer()).decide(id)
     assert (await review.status(id))["status"] == status
+
+
+async def test_the_page_finishes_an_approved_write_when_it_starts(review):
+    seen = review.desk.proposals.get(await review.propose())
+    review.desk.proposals.approve(seen, "nia", seen.body)
+    serving = asyncio.create_task(page.serve(review.state.folder, 0))
+    async with asyncio.timeout(20):
+        while (await review.status(seen.id))["status"] == "approved":
+            await asyncio.sleep(0.02)
+    serving.cancel()
+    await asyncio.wait([serving])
+    assert await review.doses() == ["40 mEq"]
 
 
 async def test_two_review_pages_on_one_folder_write_once(review, server):

@@ -5,6 +5,7 @@ import itertools
 import os
 import signal
 import traceback
+from contextlib import closing
 from datetime import timedelta
 
 from medagent_ehr.instants import BENCHMARK_NOW
@@ -38,26 +39,32 @@ async def propose_and_approve(desk):
 
 def killed_at(step, folder, source):
     """The exit code of a process that gets SIGKILL just before its nth BEGIN, COMMIT or write to the shelf."""
-    fhir_error("ServiceRequest", _ORDER)  # So that each child has the models loaded.
+    asyncio.run(_prepare(folder, source))
     if child := os.fork():
         return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     try:
-        asyncio.run(_until(step, folder, source))
+        asyncio.run(_until(step, folder))
     except BaseException:
         traceback.print_exc()
         os._exit(1)
     os._exit(0)
 
 
-async def _until(step, folder, source):
-    state, steps = State(folder, create=True), itertools.count()
+async def _prepare(folder, source):
+    """Done before the fork, so that no child has anything left to import."""
+    fhir_error("ServiceRequest", _ORDER)
+    with closing(State(folder, create=True)) as state:
+        async with open_ehr(source) as ehr:
+            await bind(state, source, ehr, "review")
+
+
+async def _until(step, folder):
+    state, steps = State(folder), itertools.count()
 
     def before(statement):
         if statement.startswith(("BEGIN", "COMMIT", "INSERT INTO written")) and next(steps) == step:
             os.kill(os.getpid(), signal.SIGKILL)
 
-    async with open_ehr(source) as ehr:
-        await bind(state, source, ehr, "review")
     desk = Desk(state)
     await desk.ehr()
     state.db.set_trace_callback(before)

@@ -11,19 +11,19 @@ from medagent_ehr.resources import Resource, codes, concept_of, dig, fold, label
 from medagent_server.review.proposals import Proposal
 from medagent_server.rows import Row, row
 
-_RECORDS_READ = 5000
+_RECORDS_READ = 50_000
 _RESULTS_OF_EACH = 3
 # Charts often name a test by a bare local code, which shares no word with the drug that it bears on.
 _BEARS_ON = {
-    "potassium": "k 2823-3 mg magnesium creatinine",
+    "potassium": "k 2823-3 mg magnesium cr creatinine",
     "2823-3": "k potassium",
-    "40032-917-01": "k potassium mg magnesium creatinine",
-    "magnesium": "mg k potassium creatinine",
-    "0338-1715-40": "mg magnesium k potassium creatinine",
+    "40032-917-01": "k potassium mg magnesium cr creatinine",
+    "magnesium": "mg k potassium cr creatinine",
+    "0338-1715-40": "mg magnesium k potassium cr creatinine",
     "insulin": "glu glucose a1c",
     "4548-4": "a1c glu glucose",
     "heparin": "plt platelets ptt",
-    "enoxaparin": "plt platelets creatinine",
+    "enoxaparin": "plt platelets cr creatinine",
     "warfarin": "inr",
     "levothyroxine": "tsh ft4",
 }

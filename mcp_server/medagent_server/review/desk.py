@@ -57,7 +57,7 @@ class Desk:
         while True:
             try:
                 await self.executor.catch_up()
-            except EhrFault as fault:
+            except (EhrFault, OSError) as fault:
                 tell(str(fault))
             await asyncio.sleep(_SECONDS_BETWEEN_RETRIES)
 

@@ -7,7 +7,7 @@ from filelock import AsyncFileLock
 
 from medagent_ehr.errors import EhrFault, InputError, Refusal
 from medagent_ehr.protocol import Ehr, Write
-from medagent_ehr.query import Query
+from medagent_ehr.query import Query, escape
 from medagent_server.review.orders import IDENTIFIER_SYSTEM
 from medagent_server.review.proposals import Proposal, Proposals
 from medagent_server.review.readback import read_back
@@ -43,9 +43,10 @@ class Executor:
         token = f"{IDENTIFIER_SYSTEM}|{proposal.id}"
         id = proposal.resource_id
         if id is None and proposal.in_doubt:
-            id = await _written_before(ehr, proposal.kind, token)
+            id = await _written_before(ehr, proposal, token)
         if id is None:
-            proposal = self._proposals.advance(proposal, "sending", in_doubt=True)
+            if not proposal.in_doubt:
+                proposal = self._proposals.advance(proposal, "sending", in_doubt=True)
             try:
                 write = Write(proposal.kind, proposal.body, if_none_exist=f"identifier={token}")
                 id = str((await ehr.create(write)).id)
@@ -61,10 +62,11 @@ class Executor:
         self._proposals.advance(proposal, status, status=status, error=difference)
 
 
-async def _written_before(ehr: Ehr, kind: str, token: str) -> str | None:
+async def _written_before(ehr: Ehr, proposal: Proposal, token: str) -> str | None:
     """Asked as well as the condition on the create, which some servers ignore."""
+    filters = (("patient", escape(proposal.patient["id"])), ("identifier", token))
     try:
-        found = await ehr.search(Query(kind, (("identifier", token),), internal=True))
+        found = await ehr.search(Query(proposal.kind, filters, internal=True))
     except Refusal as refusal:
         raise EhrFault(f"The EHR will not say whether an earlier attempt was written: {refusal}") from refusal
     return next((resource["id"] for resource in found.resources), None)

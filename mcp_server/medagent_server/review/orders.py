@@ -108,7 +108,9 @@ def headline(body: Resource) -> str:
             over = f"over {fields['duration']}" if "duration" in fields else None
             parts = [fields.get("dose"), fields.get("route"), over, fields.get("frequency")]
         case "ServiceRequest":
-            verb, parts = "Order", [body.get("priority")]
+            due = body.get("occurrenceDateTime")
+            later = f"to be done {due}" if due not in (None, body.get("authoredOn")) else None
+            verb, parts = "Order", [body.get("priority"), later]
         case _:
             value = f"{fields.get('comparator', '')}{fields.get('value', '')} {fields.get('unit', '')}"
             verb, parts = "Record", [value.strip()]
