@@ -5,8 +5,8 @@ import pytest
 from benchmarks.mock_model import mock_model
 from medagent_harness.prompts import PLAN_ACCEPTED
 from medagent_server.ward import BASE
-from tests.support.charts import MRN
 from tests.support import models
+from tests.support.charts import MRN
 from tests.support.models import WIRES
 from tests.support.providers import Call, Failure, Reply, call, in_turn
 from tests.support.runs import passed, played
