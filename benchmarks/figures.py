@@ -29,6 +29,28 @@ class Figure(NamedTuple):
         return not too_high and not (self.at_least is not None and self.value < self.at_least)
 
 
+def ratio(
+    what: str,
+    ours: float,
+    baseline: float,
+    unit: str,
+    at_most: float | None = None,
+    at_least: float | None = None,
+) -> Figure:
+    return Figure(
+        what,
+        ours / baseline,
+        "times",
+        at_most,
+        at_least,
+        f"{rounded(ours)} against {rounded(baseline)} {unit}",
+    )
+
+
+def rounded(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
