@@ -20,15 +20,14 @@ from medagent_server.review.orders import mark
 from medagent_server.review.state import State, wall_clock
 from medagent_server.standalone import open_server
 from tests.support.charts import MRN, patient, store_of
-from tests.support.reviewing import CHART, POTASSIUM, RAW_ORDER, Review, options, reviewing, trail
+from tests.support.reviewing import POTASSIUM, RAW_ORDER, Review, chart_file, options, reviewing, trail
 
 CREATE = "fhir_medication_request_create"
 
 
 @pytest.fixture(scope="module")
 def chart(tmp_path_factory):
-    with closing(store_of(tmp_path_factory.mktemp("chart"), CHART)) as store:
-        return store.path
+    return chart_file(tmp_path_factory.mktemp("chart"))
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@
 import asyncio
 import html
 import json
-from contextlib import closing
 from datetime import timedelta
 
 import pytest
@@ -13,14 +12,22 @@ from medagent_harness.cli.app import app
 from medagent_server.review import page, state
 from medagent_server.review.accounts import Accounts
 from medagent_server.review.orders import mark
-from tests.support.charts import MRN, store_of
-from tests.support.reviewing import CHART, OTHER, PASSWORD, RAW_ORDER, add_account, reviewing, trail, words
+from tests.support.charts import MRN
+from tests.support.reviewing import (
+    OTHER,
+    PASSWORD,
+    RAW_ORDER,
+    add_account,
+    chart_file,
+    reviewing,
+    trail,
+    words,
+)
 
 
 @pytest.fixture(scope="module")
 def chart(tmp_path_factory):
-    with closing(store_of(tmp_path_factory.mktemp("chart"), CHART)) as store:
-        return store.path
+    return chart_file(tmp_path_factory.mktemp("chart"))
 
 
 @pytest.fixture

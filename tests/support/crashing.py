@@ -17,15 +17,9 @@ from medagent_server.review.desk import Desk
 from medagent_server.review.gate import Gate
 from medagent_server.review.reads import AuditedReads
 from medagent_server.review.state import State
-from tests.support.charts import MRN
+from tests.support.charts import record
 
-_ORDER = {
-    "resourceType": "ServiceRequest",
-    "status": "active",
-    "intent": "order",
-    "code": {"text": "ECG"},
-    "subject": {"reference": f"Patient/{MRN}"},
-}
+_ORDER = record("ServiceRequest", id=None, status="active", intent="order", code={"text": "ECG"})
 
 
 async def propose_and_approve(desk):

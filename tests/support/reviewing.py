@@ -17,7 +17,7 @@ from medagent_server.review.desk import Desk
 from medagent_server.review.page import review_app
 from medagent_server.review.state import State
 from medagent_server.standalone import Options, open_server
-from tests.support.charts import MRN, NOW, ago, drug, lab, patient
+from tests.support.charts import MRN, NOW, ago, drug, lab, patient, store_of
 
 OTHER = "S1000002"
 PASSWORD = "correct horse"
@@ -47,6 +47,11 @@ RAW_ORDER = {
     "code": {"text": "Chest film"},
     "subject": {"reference": f"Patient/{MRN}"},
 }
+
+
+def chart_file(folder):
+    with closing(store_of(folder, CHART)) as store:
+        return store.path
 
 
 def add_account(state, name):
