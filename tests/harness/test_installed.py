@@ -30,6 +30,12 @@ def output_of(*command, cwd):
     return done.stdout
 
 
+@pytest.fixture(autouse=True)
+def keep_bytecode(monkeypatch):
+    """uv compiles nothing, so without it every start would compile the MCP SDK again."""
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+
+
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
     """The working tree as one commit, so that what is not yet committed is tested too."""
