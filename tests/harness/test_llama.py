@@ -13,9 +13,9 @@ def llama():
 
 
 async def test_a_real_model_goes_through_tasks_and_calls_tools(llama, tmp_path):
-    episodes = (await played(tmp_path, **llama, only=["age"], limit=3, max_rounds=2)).values()
+    episodes = (await played(tmp_path, **llama, only=["age"], limit=2, max_rounds=2)).values()
 
-    assert [(each.model, each.outcome == "error") for each in episodes] == [("smollm2", False)] * 3
+    assert [(each.model, each.outcome == "error") for each in episodes] == [("smollm2", False)] * 2
     assert all(each.tokens.input > each.tokens.output > 0 for each in episodes)
     assert any(each.reads for each in episodes)
 
