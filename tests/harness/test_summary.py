@@ -1,12 +1,17 @@
 """`summary.json`, and what the terminal says of it."""
 
+import io
 import json
 import subprocess
 import sys
+from contextlib import redirect_stdout
 
 import pytest
 
+from medagent_harness.report.terminal import print_summary
 from medagent_harness.report.wording import percent
+from medagent_harness.run_folder import RunFolder
+from medagent_harness.summary import summarize
 from tests.support.saved_runs import (
     ERROR,
     edit,
@@ -207,6 +212,13 @@ def test_published_scores_are_shown_only_on_the_papers_tasks_and_data(runs, task
     for text in (done.out, (run / "report.html").read_text(), (run / "report.md").read_text()):
         assert ("Claude 3.5 Sonnet v2" in text) == ("GPT-4.1 with memory" in text) == (tasks and data)
     assert ("but the agent had a calculator" in done.prose) == (tasks and data)
+
+
+def test_a_name_that_the_terminal_cannot_encode_is_spelled_out(runs):
+    run = edit_manifest(runs.copy(), agent="模型é")
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "cp1252")) as out:
+        print_summary(summarize(RunFolder(run)), run)
+    assert out.buffer.getvalue().startswith(b"\\u6a21\\u578b\xe9 on core")
 
 
 def test_terminal_markup_stays_text(runs):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from medagent_ehr.errors import printable, tell
+from medagent_ehr.errors import tell
 
 app = typer.Typer()
 
@@ -48,13 +48,13 @@ def report(run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder
 
     Exit status: 0 for a complete run whatever its score, 1 for an incomplete one, 2 for bad input."""
     from medagent_harness.report.exports import CSV, MARKDOWN
-    from medagent_harness.report.terminal import print_summary
+    from medagent_harness.report.terminal import print_line, print_summary
     from medagent_harness.run_folder import RunFolder
     from medagent_harness.summary import conclude
 
     summary = conclude(RunFolder(run), exports=True)
     print_summary(summary, run)
-    typer.echo(printable(f"Markdown: {run / MARKDOWN}\nCSV: {run / CSV}"))
+    print_line(f"Markdown: {run / MARKDOWN}\nCSV: {run / CSV}")
     raise typer.Exit(0 if summary.complete else 1)
 
 

@@ -1,5 +1,6 @@
 """A run's scores on the terminal, in 80 columns. No markup is read, so any text stays text."""
 
+import sys
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,7 +36,14 @@ def print_summary(summary: Summary, folder: Path) -> None:
         say(table.note, dim=True)
     print_facts({name.capitalize(): content.headline(summary, name) for name in summary.verdicts}, bold=True)
     print_notices(content.notices(summary))
-    typer.echo(printable(f"\nReport: {folder / REPORT}"))
+    print_line(f"\nReport: {folder / REPORT}")
+
+
+def print_line(text: str, *, bold: bool = False, dim: bool = False, colour: str | None = None) -> None:
+    """Unwrapped. What the output's encoding lacks is spelled out, so that a name cannot cost a run its scores."""
+    encoding = sys.stdout.encoding or "utf-8"
+    shown = printable(text).encode(encoding, "backslashreplace").decode(encoding)
+    typer.secho(shown, bold=bold or None, dim=dim or None, fg=colour)
 
 
 def say(
@@ -43,7 +51,7 @@ def say(
 ) -> None:
     for paragraph in printable(text).split("\n"):
         wrapped = textwrap.fill(paragraph, WIDTH, subsequent_indent=" " * indent, break_on_hyphens=False)
-        typer.secho(wrapped, bold=bold or None, dim=dim or None, fg=colour)
+        print_line(wrapped, bold=bold, dim=dim, colour=colour)
 
 
 def print_table(rows: Sequence[Sequence[str]], *, heading: bool = True) -> None:
@@ -61,7 +69,7 @@ def print_table(rows: Sequence[Sequence[str]], *, heading: bool = True) -> None:
         line = label.ljust(room) + "".join(
             cell.rjust(width + gap) for cell, width in zip(cells, widths, strict=False)
         )
-        typer.secho(line.rstrip(), bold=(heading and not position) or None)
+        print_line(line.rstrip(), bold=heading and not position)
 
 
 def print_facts(facts: dict[str, str], *, bold: bool = False) -> None:
