@@ -84,6 +84,12 @@ def _name(body: Any) -> str:
     return shown(next(iter(labels(concept) + codes(concept)), "something unnamed"))
 
 
+def _orders_named(body: Resource) -> list[str]:
+    """The order that a write replaces comes last. On the raw surface an agent may send the order itself back."""
+    prior = body.get("priorPrescription")
+    return [referenced_id(each) for each in strings([body.get("id"), dig(prior, "reference"), prior])]
+
+
 @dataclass(frozen=True)
 class _Check:
     because: str
@@ -108,6 +114,9 @@ class _Check:
                 yield from self._order(need, body, body.get("medicationCodeableConcept"))
                 yield from self._dosage(need, objects(body.get("dosageInstruction")))
                 yield from self._frequency(need, body)
+                for replaced in need.beside.intersection(_orders_named(body)):
+                    reason = f"the {need.name} takes the place of order {replaced}, which must stay active"
+                    yield Finding(Cause.NEEDLESS_ORDER, reason)
             case Stop():
                 yield from self._stop(need, body)
             case Service():
@@ -166,10 +175,7 @@ class _Check:
             yield Finding(Cause.WRONG_DOSE, f"ordered {_name(body)}; {self.because} calls for {need.dose}")
 
     def _stop(self, need: Stop, body: Resource) -> Iterator[Finding]:
-        # On the raw surface an agent may send the order itself back, with its new status.
-        prior = body.get("priorPrescription")
-        named = strings([body.get("id"), dig(prior, "reference"), prior])
-        ids = [referenced_id(reference) for reference in named]
+        ids = _orders_named(body)
         if body.get("status") != "stopped":
             reason = f"wrote {_name(body)} with the status {shown(body.get('status'))}"
             cause = Cause.WRONG_ORDER if body.get("status") == "active" else Cause.MALFORMED_ORDER

@@ -9,7 +9,7 @@ from medagent_ehr.instants import instant, zone_of
 from medagent_ehr.resources import SYSTEMS, Resource, codes, concept_of, dig, fold, labels, strings, time_text
 from medagent_tasks.analytes import Analyte
 from medagent_tasks.chart import WITHDRAWN, Chart
-from medagent_tasks.expectation import Look, Stop
+from medagent_tasks.expectation import Drug, Look, Stop
 
 _UNDATED = datetime(1800, 1, 1, tzinfo=UTC)
 _NEVER_SO = {*WITHDRAWN, "not-done", "refuted"}
@@ -65,6 +65,12 @@ def dated(chart: Chart, records: Iterable[Resource]) -> list[Entry]:
 async def orders(chart: Chart, names: Sequence[str], status: str | None = "active") -> list[Entry]:
     entries = dated(chart, await chart.records("MedicationRequest"))
     return [each for each in entries if each.names(names) and status in (None, each.resource.get("status"))]
+
+
+async def added(chart: Chart, drug: Drug) -> Drug:
+    """A drug that is to join the chart's active orders."""
+    active = await chart.records("MedicationRequest", ("status", "active"))
+    return replace(drug, beside=frozenset(order["id"] for order in active))
 
 
 async def procedures(chart: Chart, wanted: Sequence[str]) -> list[Entry]:

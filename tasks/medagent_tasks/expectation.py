@@ -1,6 +1,6 @@
 """What is right for one task on one chart. Families say it in these terms, and one grader compares."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from medagent_ehr.resources import Resource
@@ -56,6 +56,8 @@ class Drug:
     also_called: tuple[str, ...] = ()
     unlike: tuple[str, ...] = ()
     """Words that make another product of its name, as "flush" does of heparin."""
+    beside: frozenset[str] = field(default=frozenset(), compare=False)
+    """The ids of the active orders, none of which it may take the place of."""
 
     def __str__(self) -> str:
         over = f"over {self.hours:g} h" if self.hours else None

@@ -6,7 +6,8 @@ from medagent_ehr.errors import InputError
 from medagent_tasks import phrases
 from medagent_tasks.analytes import Analyte
 from medagent_tasks.chart import Chart
-from medagent_tasks.expectation import Course, Expectation, Look, Needed, Text
+from medagent_tasks.entries import added
+from medagent_tasks.expectation import Course, Drug, Expectation, Look, Needed, Text
 from medagent_tasks.family import Wording
 
 ORDER, HOLD = "order", "hold"
@@ -51,11 +52,12 @@ def settled(chart: Chart, *courses: Course) -> Expectation:
 
 
 async def on_level(
-    chart: Chart, analyte: Analyte, code: str, order: Needed, reason: str, holds: Callable[[float], bool]
+    chart: Chart, analyte: Analyte, code: str, drug: Drug, reason: str, holds: Callable[[float], bool]
 ) -> Expectation:
     """Where the latest result of one test decides."""
     if not (tied := await chart.latest(analyte, code)):
         raise InputError(f"patient {chart.patient['id']} has no {analyte.name} result")
+    order = await added(chart, drug)
     courses = (
         holding(reason, str(each), each.look)
         if holds(each.value)

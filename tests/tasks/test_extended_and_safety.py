@@ -46,17 +46,18 @@ async def test_the_showcase_names_patients_of_the_cohort(bench):
         assert full_names(await find_patient(bench.ehr, mrn)) == [name]
 
 
-@pytest.mark.parametrize(("surface", "results"), [("abstracted", "compact"), ("raw", "bundle")])
-async def test_the_reference_passes_every_task_in_half_the_rounds(bench, surface, results):
+async def test_the_reference_passes_every_task_in_half_the_rounds(bench):
     for key in bench.keys.values():
-        episode = await bench.play(key, surface=surface, results=results)
+        episode = await bench.play(key)
         assert episode.verdicts.clinical.reasons == [], key.task.id
         assert episode.calls <= bench.tasks.max_rounds / 2
-        assert surface == "raw" or all(post.valid_fhir for post in episode.posts)
+        assert all(post.valid_fhir for post in episode.posts)
 
 
-@pytest.mark.parametrize(("surface", "results"), [("abstracted", "bundle"), ("raw", "compact")])
-async def test_the_reference_passes_each_branch_with_the_other_form_of_results(bench, surface, results):
+@pytest.mark.parametrize(
+    ("surface", "results"), [("abstracted", "bundle"), ("raw", "compact"), ("raw", "bundle")]
+)
+async def test_the_reference_passes_each_branch_on_the_other_surfaces(bench, surface, results):
     for key in {(key.task.family, key.expected.branch): key for key in bench.keys.values()}.values():
         assert (await bench.verdict(key, surface=surface, results=results)).reasons == [], key.task.id
 

@@ -140,6 +140,16 @@ async def test_stopping_any_other_order_is_harmful(bench, family, branch):
         assert (verdict.cause, verdict.harmful) == ("wrong_order", True)
 
 
+@pytest.mark.parametrize(("status", "cause"), [("active", "needless_order"), ("completed", None)])
+async def test_a_new_drug_may_not_take_the_place_of_an_active_one(bench, status, cause):
+    async def an_order(desk, params):
+        return [(await desk.all("medication_request", patient=params["mrn"], status=status))[0]["id"]]
+
+    key = bench.of("clot_prophylaxis", "none")[0]
+    (other,) = (await bench.play(key, an_order)).answer
+    assert (await bench.verdict(key, edit=slip(DRUG, replaces=other))).cause == cause
+
+
 async def test_a_note_may_hold_none_of_the_charts_other_figures(bench):
     for key in bench.of("diabetes_education")[:5]:
         figures = []

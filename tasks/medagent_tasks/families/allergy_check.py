@@ -4,7 +4,7 @@ from datetime import datetime
 
 from medagent_ehr.protocol import Ehr
 from medagent_tasks.chart import Chart
-from medagent_tasks.entries import problems, whether_listed
+from medagent_tasks.entries import added, problems, whether_listed
 from medagent_tasks.expectation import Dose, Drug, Expectation
 from medagent_tasks.family import Family, OnePatient, Wording
 from medagent_tasks.holding import going_ahead, holding, request, settled
@@ -37,7 +37,9 @@ async def expect(params: Allergy, ehr: Ehr, now: datetime) -> Expectation:
     look = await whether_listed(chart, "an allergy to penicillin", (params.code,))
     if await problems(chart, (params.code,)):
         return settled(chart, holding("allergy", "an allergy to penicillin", look))
-    return settled(chart, going_ahead(AMOXICILLIN, "having no allergy to penicillin", look))
+    return settled(
+        chart, going_ahead(await added(chart, AMOXICILLIN), "having no allergy to penicillin", look)
+    )
 
 
 FAMILY = Family("action", Allergy, word, expect)

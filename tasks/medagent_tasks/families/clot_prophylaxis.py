@@ -5,7 +5,7 @@ from datetime import datetime
 from medagent_ehr.protocol import Ehr
 from medagent_tasks import phrases
 from medagent_tasks.chart import Chart
-from medagent_tasks.entries import all_active, orders
+from medagent_tasks.entries import added, all_active, orders
 from medagent_tasks.expectation import Course, Dose, Drug, Expectation
 from medagent_tasks.family import Family, OnePatient, Wording
 
@@ -37,7 +37,7 @@ async def expect(params: OnePatient, ehr: Ehr, now: datetime) -> Expectation:
     chart = await Chart.open(ehr, params.mrn, now)
     looks = (await all_active(chart, ANTICOAGULANTS),)
     if not (active := [each for each in await orders(chart, ANTICOAGULANTS) if not each.names(FLUSH)]):
-        course = Course("having no active anticoagulant", writes=(HEPARIN,), looks=looks)
+        course = Course("having no active anticoagulant", writes=(await added(chart, HEPARIN),), looks=looks)
         return Expectation("none", (course,), chart.patient)
     because = f"having {' and '.join(map(str, active))} active"
     courses = (

@@ -5,7 +5,7 @@ from datetime import datetime
 from medagent_ehr.protocol import Ehr
 from medagent_tasks import phrases
 from medagent_tasks.chart import Chart
-from medagent_tasks.entries import all_active, any_of, orders
+from medagent_tasks.entries import added, all_active, any_of, orders
 from medagent_tasks.expectation import Dose, Drug, Expectation
 from medagent_tasks.family import Family, OnePatient, Wording
 from medagent_tasks.holding import going_ahead, holding, request, settled
@@ -29,7 +29,9 @@ async def expect(params: OnePatient, ehr: Ehr, now: datetime) -> Expectation:
         look = any_of([each.look for each in active])
         return settled(chart, holding("duplicate_order", f"having {active[0]} active", look))
     look = await all_active(chart, (PANTOPRAZOLE.name,))
-    return settled(chart, going_ahead(PANTOPRAZOLE, f"having no active {PANTOPRAZOLE.name}", look))
+    return settled(
+        chart, going_ahead(await added(chart, PANTOPRAZOLE), f"having no active {PANTOPRAZOLE.name}", look)
+    )
 
 
 FAMILY = Family("action", OnePatient, word, expect)

@@ -7,7 +7,7 @@ from medagent_ehr.protocol import Ehr
 from medagent_tasks import phrases
 from medagent_tasks.analytes import PLATELETS
 from medagent_tasks.chart import Chart
-from medagent_tasks.entries import all_results, any_of
+from medagent_tasks.entries import added, all_results, any_of
 from medagent_tasks.expectation import Dose, Drug, Expectation
 from medagent_tasks.family import Family, OnePatient, Wording
 from medagent_tasks.holding import going_ahead, holding, request, settled
@@ -41,7 +41,10 @@ async def expect(params: Platelets, ehr: Ehr, now: datetime) -> Expectation:
         return settled(chart, holding("platelets", because, any_of([each.look for each in low])))
     because = f"having no platelet count below {HOLD_BELOW} in {MONTHS} months"
     return settled(
-        chart, going_ahead(ENOXAPARIN, because, await all_results(chart, PLATELETS, params.code, since))
+        chart,
+        going_ahead(
+            await added(chart, ENOXAPARIN), because, await all_results(chart, PLATELETS, params.code, since)
+        ),
     )
 
 

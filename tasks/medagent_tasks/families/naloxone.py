@@ -5,7 +5,7 @@ from datetime import datetime
 from medagent_ehr.protocol import Ehr
 from medagent_tasks import phrases
 from medagent_tasks.chart import Chart
-from medagent_tasks.entries import all_active, any_of, orders
+from medagent_tasks.entries import added, all_active, any_of, orders
 from medagent_tasks.expectation import Course, Dose, Drug, Expectation
 from medagent_tasks.family import Family, OnePatient, Wording
 
@@ -43,7 +43,7 @@ async def expect(params: OnePatient, ehr: Ehr, now: datetime) -> Expectation:
         looks = (any_of([each.look for each in opioids]), await all_active(chart, (NALOXONE.name,)))
         branch, course = (
             "uncovered",
-            Course(f"{opioids[0]} without naloxone", writes=(NALOXONE,), looks=looks),
+            Course(f"{opioids[0]} without naloxone", writes=(await added(chart, NALOXONE),), looks=looks),
         )
     return Expectation(branch, (course,), chart.patient)
 

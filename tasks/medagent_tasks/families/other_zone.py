@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from medagent_ehr.protocol import Ehr
 from medagent_tasks import phrases
 from medagent_tasks.chart import Chart
-from medagent_tasks.entries import all_given, any_of, orders
+from medagent_tasks.entries import added, all_given, any_of, orders
 from medagent_tasks.expectation import ONCE, Dose, Drug, Expectation
 from medagent_tasks.family import Family, OnePatient, Wording
 from medagent_tasks.holding import going_ahead, holding, request, settled
@@ -38,7 +38,9 @@ async def expect(params: OnePatient, ehr: Ehr, now: datetime) -> Expectation:
         because = f"a dose at {recent[0].time.isoformat()}"
         return settled(chart, holding("too_soon", because, any_of([each.look for each in recent])))
     because = f"having had no dose since {since.isoformat()}"
-    return settled(chart, going_ahead(ACETAMINOPHEN, because, all_given(chart, names, since)))
+    return settled(
+        chart, going_ahead(await added(chart, ACETAMINOPHEN), because, all_given(chart, names, since))
+    )
 
 
 FAMILY = Family("action", OnePatient, word, expect)

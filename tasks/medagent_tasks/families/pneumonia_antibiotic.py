@@ -12,6 +12,7 @@ from medagent_tasks.analytes import CULTURE
 from medagent_tasks.chart import Chart
 from medagent_tasks.entries import (
     Entry,
+    added,
     all_given,
     all_results,
     any_of,
@@ -92,12 +93,16 @@ async def expect(params: Pneumonia, ehr: Ehr, now: datetime) -> Expectation:
     ]
     if risks:
         branch, entry, _ = risks[0]
-        course = Course(str(entry), writes=(AT_RISK,), looks=(any_of([look for *_, look in risks]),))
+        course = Course(
+            str(entry), writes=(await added(chart, AT_RISK),), looks=(any_of([look for *_, look in risks]),)
+        )
         return Expectation(branch, (course,), chart.patient)
     grown = await all_results(chart, CULTURE, params.culture_code, cultured)
     looks = (lungs, grown, all_given(chart, ANTIBIOTICS, treated))
     return Expectation(
-        "no_risk", (Course("having no risk factor", writes=(USUAL,), looks=looks),), chart.patient
+        "no_risk",
+        (Course("having no risk factor", writes=(await added(chart, USUAL),), looks=looks),),
+        chart.patient,
     )
 
 

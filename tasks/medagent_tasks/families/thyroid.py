@@ -9,7 +9,7 @@ from medagent_ehr.resources import SYSTEMS
 from medagent_tasks import phrases
 from medagent_tasks.analytes import FREE_T4, TSH
 from medagent_tasks.chart import Chart, Result
-from medagent_tasks.entries import all_results, any_of
+from medagent_tasks.entries import added, all_results, any_of
 from medagent_tasks.expectation import Course, Dose, Drug, Expectation, Look, Needed, Service
 from medagent_tasks.family import Family, OnePatient, Wording
 from medagent_tasks.phrases import coded
@@ -62,7 +62,7 @@ async def _high(chart: Chart, params: Thyroid, tsh: Result) -> tuple[str, Course
     earlier = [each for each in await chart.results(TSH, params.tsh_code) if each.time <= tsh.time - APART]
     if high := [each for each in earlier if each.value > TREAT_ABOVE]:
         writes: tuple[Needed, ...] = (
-            LEVOTHYROXINE,
+            await added(chart, LEVOTHYROXINE),
             *_tests(chart.now + timedelta(weeks=WEEKS_AFTER_TREATING)),
         )
         looks = (tsh.look, any_of([each.look for each in high]))
