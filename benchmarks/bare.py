@@ -36,7 +36,7 @@ async def serve(text: str) -> None:
 async def connect(connections: int, calls: int) -> None:
     server = bare_server()
     for number in range(connections):
-        async with Client(server) as client:
+        async with Client(server, validate_tool_results=False, cache=None) as client:
             await client.list_tools()
             for _ in range(number, calls, connections):
                 await client.call_tool("echo", {})

@@ -88,11 +88,11 @@ def rule_for(family: str, params: dict[str, Any], answer: list[Any] | None, resu
 
 
 def _lab(result: Resource) -> _Lab:
-    value, time = dig(result, "valueQuantity", "value"), result.get("effectiveDateTime")
+    value, time = dig(result, "valueQuantity", "value"), str(result.get("effectiveDateTime"))
     if not is_number(value):
         raise _Unreadable(f"Observation {result.get('id')} has no number")
     try:
-        return _Lab(datetime.fromisoformat(str(time)), value, str(time))
+        return _Lab(datetime.fromisoformat(time), value, time)
     except ValueError:
         raise _Unreadable(f"Observation {result.get('id')} has no time") from None
 

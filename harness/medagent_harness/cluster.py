@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from medagent_ehr import VERSION
@@ -41,6 +42,8 @@ class _Brief:
     memory: Memory
     digest: str
     stand_in: list[Identity] | None
+    folder: Path
+    """Where the run was started, which a relative path in `--command` is counted from."""
 
 
 class _Worker:
@@ -60,6 +63,8 @@ class _Worker:
                 raise InputError(
                     f"It has medagent-mcp {VERSION}, not {brief.version}. Install the same everywhere."
                 )
+            if brief.folder.is_dir():
+                os.chdir(brief.folder)
             source = stand_in_store(brief.stand_in, tell) if brief.stand_in else settings.ehr
             async with (
                 open_ehr(str(source), wait=STARTUP_WAIT) as ehr,
@@ -135,7 +140,9 @@ async def open_cluster(stage: Stage) -> AsyncIterator[Callable[[Task, int], Awai
     try:
         stand_in = paper.identities(load_tasks(settings.tasks)) if stage.stand_in else None
         digest = (await stage.ehr.info()).digest
-        brief = _Brief(VERSION, settings, stage.tasks, stage.prompter, stage.memory, digest, stand_in)
+        brief = _Brief(
+            VERSION, settings, stage.tasks, stage.prompter, stage.memory, digest, stand_in, Path.cwd()
+        )
         cpus = [
             (n, node)
             for node in ray.nodes()

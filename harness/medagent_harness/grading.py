@@ -12,7 +12,6 @@ from medagent_graders.answer_key import GRADER_VERSIONS, answer_keys
 from medagent_harness.files import redacted, secrets, write_json, write_whole
 from medagent_harness.floors import measure_floors
 from medagent_harness.manifest import EhrUsed, Manifest, against_the_paper, ehr_used, tasks_used
-from medagent_harness.original_runs import graded
 from medagent_harness.run_folder import ATTEMPTS, EPISODES, FLOORS, RunFolder, claim
 from medagent_harness.saved_episodes import SavedEpisodes
 from medagent_harness.settings import Settings
@@ -52,7 +51,7 @@ async def grade(
         with claim(out, manifest, chosen) as folder:
             write_json(out / FLOORS, await measure_floors(chosen, keys, opened))
             hidden = secrets()
-            episodes = (graded(keys[episode.task_id], episode) for episode in saved.read())
+            episodes = (keys[episode.task_id].grade(episode) for episode in saved.read())
             write_whole(out / EPISODES, (redacted(episode.line(), hidden) for episode in episodes))
             if run and (run.path / ATTEMPTS).exists():
                 write_whole(out / ATTEMPTS, (attempt.line() for attempt in run.attempts()))

@@ -7,8 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, StrictInt
 
-from medagent_graders.answer_key import AnswerKey
-from medagent_graders.episode import Episode, Outcome
+from medagent_graders.episode import Outcome
 from medagent_harness.text_protocol import parse_reply
 from medagent_tasks.task import TaskSet
 
@@ -23,7 +22,6 @@ _OUTCOMES: dict[str, Outcome] = {
 }
 _ACCEPTED = "POST request accepted"
 _FAILED_GET = "Error in sending the GET request"
-_FENCED = "the original harness took this write, but its grader cannot read one in a code fence"
 _STATED_BASE = re.compile(r"use (https?://\S+?)/? as the api_base")
 _ANY_BASE = re.compile(r"https?://[^/\s]+(?:/[^/\s?]+)*?/(?=[A-Z][A-Za-z]+(?:[/?]|$))")
 
@@ -78,23 +76,6 @@ def episode_fields(fields: dict[str, Any], tasks: TaskSet) -> dict[str, Any]:
     }
 
 
-def graded(key: AnswerKey, episode: Episode) -> Episode:
-    """Any episode, graded. A write that the original grader would miss is hidden from the official verdict
-    alone, which then equals the published one."""
-    episode = key.grade(episode)
-    if any(post.error == _FENCED for post in episode.posts):
-        seen = [
-            post.model_copy(update={"accepted": False}) if post.error == _FENCED else post
-            for post in episode.posts
-        ]
-        official = episode.verdicts.official = key.verdicts(
-            episode.model_copy(update={"posts": seen})
-        ).official
-        if official and not official.passed:
-            official.reasons.append(_FENCED)
-    return episode
-
-
 def _reads_and_posts(history: list[tuple[Any, str]], prompt: str) -> dict[str, list[Any]]:
     stated = _STATED_BASE.search(prompt)
     base = re.compile(re.escape(f"{stated[1]}/")) if stated else _ANY_BASE
@@ -108,9 +89,7 @@ def _reads_and_posts(history: list[tuple[Any, str]], prompt: str) -> dict[str, l
         if action and action.verb == "POST":
             path = _relative(action.url, base)
             if response.startswith(_ACCEPTED):
-                body = _json(action.text)
-                unread = {"raw": reply, "error": _FENCED} if body and _body_as_sent(reply) is None else {}
-                posts.append({"path": path, "accepted": True, "body": body, **unread})
+                posts.append({"path": path, "accepted": True, "body": _json(action.text)})
             else:
                 posts.append({"path": path, "accepted": False, "raw": action.text, "error": response[:200]})
         elif "POST" in reply:
@@ -123,10 +102,6 @@ def _relative(url: str, base: re.Pattern[str]) -> str:
     """The original grader wants a write's whole URL, so one outside the base must not look as if within it."""
     within = base.match(url)
     return url[within.end() :] if within else f"./{url}" if url.isalpha() else url
-
-
-def _body_as_sent(reply: str) -> Any:
-    return _json(reply.partition("\n")[2])
 
 
 def _json(text: str) -> Any:

@@ -121,14 +121,7 @@ def claim(path: Path, manifest: Manifest, tasks: TaskSet) -> Iterator[OpenRun]:
     except Timeout:
         raise InputError(f"Another run is using {path}. Wait for it, or choose another --out.") from None
     try:
-        if (path / MANIFEST).exists():
-            _check_same_run(RunFolder(path), manifest)
-        elif ours := [
-            name for name in (TASKS, FLOORS, EPISODES, ATTEMPTS, SUMMARY, REPORT) if (path / name).exists()
-        ]:
-            raise InputError(f"{path} holds a {ours[0]} that a run would overwrite. Choose another --out.")
-        else:
-            write_json(path / MANIFEST, manifest.model_dump())
+        _settle(path, manifest)
         if not (path / TASKS).exists():
             write_whole(path / TASKS, [tasks.dumps()])
         yield OpenRun(path)
@@ -141,6 +134,23 @@ def claim(path: Path, manifest: Manifest, tasks: TaskSet) -> Iterator[OpenRun]:
         ) from None
     finally:
         lock.release()
+
+
+def _settle(path: Path, manifest: Manifest) -> None:
+    """Leave the folder with this run's manifest. A run that never played an episode, as after a mistyped
+    model name, gives way to it."""
+    ours = [
+        path / name for name in (TASKS, FLOORS, EPISODES, ATTEMPTS, SUMMARY, REPORT) if (path / name).exists()
+    ]
+    if (path / MANIFEST).exists():
+        there = RunFolder(path)
+        if any(file.stat().st_size for file in ours if file.name in (EPISODES, ATTEMPTS)):
+            return _check_same_run(there, manifest)
+        for file in ours:
+            file.unlink()
+    elif ours:
+        raise InputError(f"{path} holds a {ours[0].name} that a run would overwrite. Choose another --out.")
+    return write_json(path / MANIFEST, manifest.model_dump())
 
 
 def _check_same_run(there: RunFolder, manifest: Manifest) -> None:

@@ -7,6 +7,7 @@ import typer
 
 from medagent_ehr import VERSION
 from medagent_ehr.errors import InputError, exit_on_error
+from medagent_ehr.running import collect_rarely, run
 
 _A_YEAR = 365 * 24 * 3600
 
@@ -66,7 +67,6 @@ def serve(
     if not http and (host is not None or port is not None):
         raise InputError("--host and --port go with --http. Add it, or leave them out to serve over stdio.")
     _check_writes(writes, state, expire_after)
-    from medagent_ehr.running import run
     from medagent_server.standalone import Options, serve_over_http, serve_over_stdio
 
     options = Options(
@@ -99,4 +99,5 @@ def _check_writes(writes: str, state: Path | None, expire_after: float | None) -
 
 def main() -> None:
     with exit_on_error():
+        collect_rarely()
         app()

@@ -1,5 +1,6 @@
 """A toolbox as an MCP server."""
 
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from datetime import datetime
 from functools import cache, partial
@@ -61,7 +62,10 @@ def build_server(toolbox: Tools, instructions: str, around: AroundCalls | None =
         except Refusal as refusal:
             return _tool_error(str(refusal))
         except EhrFault as fault:
-            return _tool_error(f"The EHR failed, so this says nothing about the chart. {fault}")
+            cause = re.sub(
+                r"https?://\S+", "its address", str(fault)
+            )  # With that, it could go round the recorder.
+            return _tool_error(f"The EHR failed, so this says nothing about the chart. {cause}")
 
     return Server(
         SERVER_NAME,

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
 
 from medagent_ehr.errors import InputError
-from medagent_ehr.instants import instant, zone_of
+from medagent_ehr.instants import FOREVER, instant, milliseconds, span, zone_of
 from medagent_ehr.patients import find_patient
 from medagent_ehr.protocol import Ehr
 from medagent_ehr.query import Query, escape
@@ -62,23 +64,41 @@ class Chart:
 
     async def results(self, analyte: Analyte, code: str, since: datetime | None = None) -> list[Result]:
         """The results that count: not withdrawn, not dated after now, and with a number."""
-        results = []
-        for observation in await self.observations(code):
-            time = instant(time_text(observation), zone_of(self.now))
-            if not time or time > self.now or (since and time < since):
-                continue
-            quantity = observation.get("valueQuantity")
-            if not is_number(value := dig(quantity, "value")) or observation.get("status") in WITHDRAWN:
-                continue
-            factor = analyte.factors.get(str(dig(quantity, "unit") or dig(quantity, "code")).strip().lower())
-            results.append(Result(analyte, value * (factor or 1), bool(factor), time, observation))
-        return results
+        timed = await self._timed(code, since)
+        return [result for _, observation in timed if (result := self._result(analyte, observation))]
 
     async def latest(self, analyte: Analyte, code: str, since: datetime | None = None) -> list[Result]:
-        """The newest result, with any that tie with it."""
-        results = await self.results(analyte, code, since)
-        newest = max((result.time for result in results), default=None)
-        return [result for result in results if result.time == newest]
+        """The newest result that counts, with any that tie with it."""
+        newest_first = sorted(await self._timed(code, since), key=itemgetter(0), reverse=True)
+        for _, tied in groupby(newest_first, key=itemgetter(0)):
+            if results := [
+                result for _, observation in tied if (result := self._result(analyte, observation))
+            ]:
+                return results
+        return []
+
+    async def _timed(self, code: str, since: datetime | None) -> list[tuple[int, Resource]]:
+        """The Observations from `since` to now, each with its millisecond."""
+        zone, first, last = (
+            zone_of(self.now),
+            milliseconds(since) if since else -FOREVER,
+            milliseconds(self.now),
+        )
+        spans = ((span(time_text(observation)), observation) for observation in await self.observations(code))
+        return [
+            (at, each) for time, each in spans if time and first <= (at := time.in_zone(zone).low) <= last
+        ]
+
+    def _result(self, analyte: Analyte, observation: Resource) -> Result | None:
+        quantity, time = observation.get("valueQuantity"), instant(time_text(observation), zone_of(self.now))
+        if (
+            not time
+            or not is_number(value := dig(quantity, "value"))
+            or observation.get("status") in WITHDRAWN
+        ):
+            return None
+        factor = analyte.factors.get(str(dig(quantity, "unit") or dig(quantity, "code")).strip().lower())
+        return Result(analyte, value * (factor or 1), bool(factor), time, observation)
 
     async def absence(self, analyte: Analyte, code: str, since: datetime | None = None) -> Look:
         """The look that shows that there is no result."""

@@ -1,6 +1,7 @@
 """A task that a person writes by hand, which states what is right where a family would work it out."""
 
 import re
+import unicodedata
 from datetime import UTC, timedelta, tzinfo
 from typing import Annotated, Any, Self
 
@@ -86,7 +87,7 @@ def _checked(read: Any) -> AfterValidator:
 def _value(value: Any) -> Any:
     if not (is_number(value) or (isinstance(value, str) and value.strip())):
         raise ValueError('must be a number or a text, such as 3.1 or "yes"')
-    return value.strip() if isinstance(value, str) else value
+    return unicodedata.normalize("NFC", " ".join(value.split())) if isinstance(value, str) else value
 
 
 Words = Annotated[str, Field(min_length=1)]

@@ -64,9 +64,9 @@ def _own_format(path: Path, content: Any) -> TaskSet:
         raise InputError(f'{path} is not a task file: it must be a list of tasks, or an object with "tasks".')
     if "format" not in content:
         raise InputError(f'{path} does not say its format. Add "format": {TASK_FORMAT} beside "tasks".')
-    if content.get("format") != TASK_FORMAT:
+    if content["format"] != TASK_FORMAT:
         raise InputError(
-            f'{path} has "format" {content.get("format")}, and this release reads format {TASK_FORMAT}. '
+            f'{path} has "format" {orjson.dumps(content["format"]).decode()}, and this release reads {TASK_FORMAT}. '
             "Set it to that, or upgrade medagent-mcp if the file is from a newer release."
         )
     ehr = content.get("ehr")
@@ -74,7 +74,7 @@ def _own_format(path: Path, content: Any) -> TaskSet:
         ehr = str((path.parent / Path(ehr).expanduser()).resolve())
     heading = {"suite": path.stem} | content | {"ehr": ehr}
     try:
-        now = _task_at(heading.pop("now", BENCHMARK_NOW.isoformat()), "any").now
+        now = _blank_task("any", heading.pop("now", BENCHMARK_NOW.isoformat())).now
         tasks = TaskSet(**heading | {"tasks": _tasks(path, content["tasks"], partial(_own_task, now=now))})
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error)}.") from None
@@ -87,16 +87,21 @@ def _own_format(path: Path, content: Any) -> TaskSet:
     return tasks
 
 
-def _task_at(now: Any, id: Any) -> Task:
-    """A task with nothing in it, made so that these two are checked as any task's are."""
-    return Task(id=id, family="", params={}, now=now, instruction="none")
+def _blank_task(id: Any, now: Any) -> Task:
+    """Made so that these two fields are checked as any task's are."""
+    return Task(id=id, family="", params={}, now=_with_a_t(now), instruction="none")
+
+
+def _with_a_t(time: Any) -> Any:
+    """People write a space between the date and the time of day."""
+    return time.strip().replace(" ", "T", 1) if isinstance(time, str) else time
 
 
 def _stated_task(entry: dict[str, Any]) -> Task:
     from medagent_tasks.stated import Stated
 
     id = entry.pop("id", None)
-    blank = _task_at(entry.pop("now"), str(id) if type(id) is int else id)
+    blank = _blank_task(str(id) if type(id) is int else id, entry.pop("now"))
     stated = Stated.model_validate(entry)
     return new_task(
         blank.id, "custom_query" if stated.writes is None else "custom_action", stated, blank.time
@@ -105,7 +110,7 @@ def _stated_task(entry: dict[str, Any]) -> Task:
 
 def _own_task(entry: Any, now: str) -> Task:
     if isinstance(entry, dict):
-        entry = {"now": now} | entry
+        entry = entry | {"now": _with_a_t(entry.get("now", now))}
         if "family" not in entry and "params" not in entry:
             return _stated_task(entry)
     task = Task.model_validate(entry)

@@ -63,7 +63,7 @@ CASES = {
     "a right order under a stated base": (line(1, *LOOK, *WRITE, preamble=STATED), True, True),
     "an order at the second try": (line(1, *LOOK, WRITE[0][:-1], "Invalid POST request", *WRITE), True, True),
     "an order made twice": (line(1, *LOOK, *WRITE, *WRITE), False, False),
-    "a fenced order": (line(1, *LOOK, f"```\n{WRITE[0]}\n```", TAKEN), False, True),
+    "a fenced order": (line(1, *LOOK, f"```\n{WRITE[0]}\n```", TAKEN), True, True),
     "an order with no base": (line(1, *LOOK, f"POST ServiceRequest\n{ORDER}", TAKEN), False, False),
     "an order to another base": (
         line(1, *LOOK, WRITE[0].replace("ehr.", ""), TAKEN, preamble=STATED),

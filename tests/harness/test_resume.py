@@ -131,6 +131,14 @@ async def test_naming_a_default_is_not_another_setting(tmp_path, tasks):
     assert_complete(tmp_path, 10, kept)
 
 
+async def test_a_run_that_played_nothing_gives_way_to_another(tmp_path, tasks):
+    await played(tmp_path, tasks=tasks, limit=1)
+    (tmp_path / "episodes.jsonl").write_bytes(b"")
+    await played(tmp_path, tasks=tasks, agent="silent")
+    assert_complete(tmp_path, 10, [])
+    assert (RunFolder(tmp_path).manifest.agent, len(RunFolder(tmp_path).tasks.tasks)) == ("silent", 10)
+
+
 async def test_two_runs_cannot_share_a_folder(tmp_path, tasks):
     with FileLock(tmp_path / ".lock"), pytest.raises(InputError, match="Another run is using"):
         await played(tmp_path, tasks=tasks)

@@ -52,6 +52,7 @@ async def key_of(folder, task):
         ({"answer": 3.1}, episode([3.1]), episode([3.1], potassium(40))),
         ({"answer": [3.1, 4], "tolerance": 0.1}, episode([3.2, 4]), episode([3.1, 4.11])),
         ({"answer": "no", "patient": None}, episode(["No"]), episode(["not known"])),
+        ({"answer": "San\u00a0Jose\u0301 2"}, episode(["San Jos\u00e9 2"]), episode(["San Jos\u00e9 3"])),
         ({"answer": "A+"}, episode(["A+"]), episode(["A-"])),
         ({"answer": "2023-11-13T08:15"}, episode(["2023-11-13T09:15+01:00"]), episode(["2023-11-13T09:15Z"])),
         ({"writes": []}, episode([]), episode([], DRAW)),
@@ -112,7 +113,12 @@ async def test_an_episode_is_held_to_what_the_task_states(tmp_path, task, right,
 
 def test_the_file_gives_the_suite_its_name_and_each_task_its_now(tmp_path):
     later = "2024-01-01T09:00:00-05:00"
-    path = saved(tmp_path, {"answer": 1, "context": "In mg."}, {"id": 2, "answer": 1, "now": NOW}, now=later)
+    path = saved(
+        tmp_path,
+        {"answer": 1, "context": "In mg."},
+        {"id": 2, "answer": 1, "now": NOW.replace("T", " ")},
+        now=later,
+    )
     tasks = load_tasks(path)
     assert (tasks.suite, [(task.id, task.now) for task in tasks.tasks]) == (
         "ward",
@@ -165,6 +171,7 @@ def test_a_malformed_task_is_refused_with_its_id_and_the_field(tmp_path, task, m
     ("content", "message"),
     [
         ({"tasks": [{}]}, 'Add "format": 1'),
+        ({"format": "1", "tasks": [{}]}, 'has "format" "1", and this release reads 1'),
         ({"format": 1, "now": "noon", "tasks": [{}]}, "now: must be a time"),
         ({"format": 1, "tasks": [{"instruction": "?", "answer": 1}]}, "task number 1: id: "),
         ([{"id": "a", "instruction": "?", "answer": 1}], "is a bare list"),

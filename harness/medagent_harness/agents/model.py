@@ -22,7 +22,7 @@ async def open_model(settings: Settings) -> AsyncIterator[Agent]:
                 endpoint = await stack.enter_async_context(open_endpoint(settings))
         except ImportError as missing:
             raise InputError(
-                f"--model needs the extra `models`: pip install 'medagent-mcp[models]'. ({missing})"
+                f"--model needs the extra `models`. In the project's folder, run: pip install '.[models]' ({missing})"
             ) from None
         yield ModelAgent(endpoint, settings.timeout)
 

@@ -6,6 +6,7 @@ import typer
 
 from medagent_ehr import VERSION
 from medagent_ehr.errors import exit_on_error
+from medagent_ehr.running import collect_rarely
 from medagent_harness.cli import config, ehr, results, review, run, tasks
 
 app = typer.Typer(
@@ -40,4 +41,5 @@ app.add_typer(review.app)
 
 def main() -> None:
     with exit_on_error():
+        collect_rarely()
         app(prog_name="medagent")

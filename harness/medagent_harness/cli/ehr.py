@@ -48,7 +48,6 @@ def import_(
     force: Annotated[bool, typer.Option("--force", help="Replace a store that is already there.")] = False,
 ) -> None:
     """Make a store from FHIR files or a live server, to use as --ehr STORE."""
-    import gc
     import signal
 
     from rich.console import Console
@@ -57,7 +56,6 @@ def import_(
     from medagent_ehr.importing import import_store, make_room, open_sources
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the half-made store is removed.
-    gc.set_threshold(50_000)  # Parsed JSON has no cycles, and looking for them is a large share of the time.
     out = out.expanduser()
     make_room(out, replace=force)
     console = Console(stderr=True)
