@@ -10,7 +10,8 @@ from medagent_ehr.instants import milliseconds, span, zone_of
 from medagent_ehr.resources import Resource, codes, dig, time_field, time_text
 
 # A year alone looks like many a code, so a text is taken for a time only in a field that is named as one.
-_TIME_FIELD = re.compile(r"(?:[dD]ate|[tT]ime|Instant|^(?:start|end|event|issued|authoredOn|lastUpdated))$")
+_TIME_FIELDS = frozenset({"date", "time", "start", "end", "event", "issued", "authoredOn", "lastUpdated"})
+_TIME_ENDINGS = ("Date", "DateTime", "Instant")
 _DATE_IN_TEXT = re.compile(
     r"(?<![\w-])\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?|\b)"
 )
@@ -92,9 +93,9 @@ class Rewinder:
         return left if left or not value else None
 
     def _tells_of_later(self, text: str, field: str) -> bool:
-        if _TIME_FIELD.search(field) and span(text):
+        if (field in _TIME_FIELDS or field.endswith(_TIME_ENDINGS)) and span(text):
             return self._is_later(text)
-        if field in _NAMES:
+        if field in _NAMES or "-" not in text:
             return False
         zone = zone_of(self._now)
         spans = filter(None, map(span, _DATE_IN_TEXT.findall(text)))

@@ -79,6 +79,7 @@ def generate(
     force: Annotated[bool, typer.Option("--force", help="Replace a file that is already there.")] = False,
 ) -> None:
     """Make a new, balanced suite from any EHR. Each task has its own now, and sees nothing later."""
+    import gc
     import shlex
 
     from medagent_ehr.running import run
@@ -98,6 +99,7 @@ def generate(
         async with open_ehr(source, tell) as ehr:
             return await suite.generate(ehr, portable(source), seed, count, names, items)
 
+    gc.set_threshold(100_000)  # Records hold no cycles, and millions of their parts come and go.
     generated = run(work())
     print(printable(_described(generated)))
     if not (made := len(generated.tasks.tasks)):

@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+import orjson
+
 from medagent_ehr.errors import InputError
 from medagent_ehr.resources import Resource, codes, labels
 from medagent_tasks import analytes
@@ -73,8 +75,8 @@ def read_map(path: Path) -> Items:
         )
     if (found := content.pop("format", MAP_FORMAT)) != MAP_FORMAT:
         raise InputError(
-            f"{path}: format: is {found!r}, and this release reads {MAP_FORMAT}. Set it to that, or upgrade "
-            "medagent-mcp if the file is from a newer release."
+            f"{path}: format: is {orjson.dumps(found).decode()}, and this release reads {MAP_FORMAT}. "
+            "Set it to that, or upgrade medagent-mcp if the file is from a newer release."
         )
     items = dict(ITEMS)
     for name, given in content.items():

@@ -23,7 +23,7 @@ from medagent_tasks.task_file import load_tasks
 
 FEWEST_CHARTS = 200
 """So many are read, or one for each task where that is more."""
-SLOW_SHARE = 50
+SLOW_SHARE = 30
 """A slow family gets more tasks than this only once the others have run out."""
 
 
@@ -66,13 +66,13 @@ async def generate(
     site = await survey(ehr, needed, max(FEWEST_CHARTS, count), _dice(seed, "patients"))
     if not any(timeline.days for timeline in site.timelines):
         raise InputError("This EHR has no dated record of a living patient, so no task can be given a now.")
-    uncharted = {name: notes for name in names if (notes := _uncharted(name, site))}
-    prospectors = {name: _prospector(name, ehr, site, seed) for name in names if name not in uncharted}
+    prospectors = {name: _prospector(name, ehr, site, seed) for name in names if _can_be_set(name, site)}
     drafts = await _share_out(prospectors, count)
     families = {
-        name: Yield(notes=uncharted[name]) if name in uncharted else _yield(prospectors[name], drafts[name])
-        for name in names
+        name: _yield(prospectors[name], drafts[name]) if name in drafts else Yield() for name in names
     }
+    for name in names:
+        families[name].notes[:0] = _uncharted(name, site)
     return Generated(_suite(drafts, source, seed), families, len(site.timelines), site.patients)
 
 
@@ -80,12 +80,14 @@ def _dice(*keys: object) -> Dice:
     return Dice(int(fingerprint(repr(keys)), 16))
 
 
+def _can_be_set(name: str, site: Survey) -> bool:
+    return RECIPES[name].needs([bool(site.uses[item]) for item in RECIPES[name].items.values()])
+
+
 def _uncharted(name: str, site: Survey) -> list[str]:
-    items = list(RECIPES[name].items.values())
-    if not items or RECIPES[name].needs([bool(site.uses[item]) for item in items]):
-        return []
-    missing = [f"{item} ({', '.join(site.items[item].codes)})" for item in items if not site.uses[item]]
-    return [f"no chart has {either(missing)}"]
+    items = [item for item in RECIPES[name].items.values() if not site.uses[item]]
+    missing = [f"{item} ({', '.join(site.items[item].codes)})" for item in items]
+    return [f"no chart has {either(missing)}"] if missing else []
 
 
 def _prospector(name: str, ehr: Ehr, site: Survey, seed: int) -> Prospector:
