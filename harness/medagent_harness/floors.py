@@ -2,10 +2,13 @@
 
 from medagent_ehr.protocol import Ehr
 from medagent_graders.answer_key import AnswerKey, task_view
+from medagent_graders.episode import Verdicts
 from medagent_harness.agents.scripted import ScriptedAgent
 from medagent_harness.prompts import Prompt
 from medagent_harness.session import Session
 from medagent_harness.settings import Settings
+from medagent_harness.solutions.catalog import script_for
+from medagent_harness.solutions.desk import Script
 from medagent_server.calculator import Calculator
 from medagent_tasks.task import TaskSet
 
@@ -22,12 +25,14 @@ async def measure_floors(tasks: TaskSet, keys: dict[str, AnswerKey], ehr: Ehr) -
     verdicts = ("clinical", "official") if tasks.officially_graded else ("clinical",)
     floors: Floors = {name: {verdict: [] for verdict in verdicts} for name in FLOOR_AGENTS}
     for task in tasks.tasks:
+        played: dict[Script, Verdicts] = {}  # On many tasks, two of the three do the same.
         for name, passes in floors.items():
-            session = Session(
-                task, Prompt("", ""), settings, task_view(tasks, task, ehr), calculator, outside=False
-            )
-            await ScriptedAgent(name).follow_script(session, session.call)
-            for verdict, result in keys[task.id].verdicts(session.record()):
+            if (script := script_for(name, task.family)) not in played:
+                view = task_view(tasks, task, ehr)
+                session = Session(task, Prompt("", ""), settings, view, calculator, outside=False)
+                await ScriptedAgent(name).follow_script(session, session.call)
+                played[script] = keys[task.id].verdicts(session.record())
+            for verdict, result in played[script]:
                 if result and result.passed:
                     passes[verdict].append(task.id)
     return floors

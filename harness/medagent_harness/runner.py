@@ -9,6 +9,7 @@ from medagent_ehr.errors import causes
 from medagent_graders.episode import Episode
 from medagent_harness.agents.choose import open_agent
 from medagent_harness.agents.protocol import Agent
+from medagent_harness.agents.scripted import ScriptedAgent
 from medagent_harness.episode import play
 from medagent_harness.files import write_json
 from medagent_harness.floors import measure_floors
@@ -31,6 +32,8 @@ async def run(settings: Settings, out: Path, progress: Progress, agent: Agent | 
     async with AsyncExitStack() as stack:
         agent = await stack.enter_async_context(nullcontext(agent) if agent else open_agent(settings))
         stage = await stack.enter_async_context(open_stage(settings, progress.note))
+        if isinstance(agent, ScriptedAgent):
+            agent.check_it_can_do(stage.tasks)
         player = await _player(stage, agent, stack)
         folder = stack.enter_context(claim(out, await _manifest(stage, agent), stage.tasks))
         if not (out / FLOORS).exists():

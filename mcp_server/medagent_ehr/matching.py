@@ -147,7 +147,7 @@ def select(query: Query, resources: Iterable[Resource]) -> Page:
         resource
         for resource in resources
         if all(each.admits(resource) for each in wanted)
-        and (query.known_at is None or (recorded_at(resource) or 0) <= query.known_at)
+        and (query.known_at is None or (at := recorded_at(resource)) is None or at <= query.known_at)
     ]
     for key in reversed(query.sort):
         matches = _sorted(matches, sort_parameter(query.kind, key), key.startswith("-"), query.zone)

@@ -11,7 +11,7 @@ from medagent_ehr.matching import Criterion, criteria
 from medagent_ehr.parameters import sort_parameter
 from medagent_ehr.query import Query
 from medagent_ehr.resources import fold
-from medagent_ehr.store_writer import KIND_NUMBERS
+from medagent_ehr.store_writer import KIND_NUMBERS, birth_key
 
 # `matching.DATE_PREFIXES` in SQL, with {a} and {b} for the ends of the span that was asked for.
 _DATE_PREFIXES = {
@@ -101,6 +101,9 @@ def _narrow_patients(plan: Plan, each: Criterion) -> None:
     elif each.name in ("name", "given", "family"):
         first = f"name:{fold(wanted)}"
         last = first + _LAST_CHARACTER
+    elif each.name == "birthdate" and wanted[0] == "eq":
+        shift = offset(each.zone)  # A birth date is keyed as if in UTC, unless it has a zone of its own.
+        first, last = birth_key(wanted[1].low - abs(shift)), birth_key(wanted[1].high + abs(shift))
     else:
         return
     plan.add("patient IN (SELECT patient FROM patient_keys WHERE key BETWEEN ? AND ?)", first, last)

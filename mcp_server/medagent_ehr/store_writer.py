@@ -14,6 +14,7 @@ import orjson
 from zstandard import ZstdCompressionDict, ZstdCompressor
 
 from medagent_ehr.errors import InputError
+from medagent_ehr.instants import FOREVER
 from medagent_ehr.parameters import CODED_FIELDS, PARAMETERS
 from medagent_ehr.protocol import EhrInfo
 from medagent_ehr.resources import (
@@ -100,7 +101,13 @@ def patient_keys(patient: Resource) -> set[str]:
     """What the store can look a patient up by, without reading every other. The empty key lists them all."""
     identifiers = strings([identifier.get("value") for identifier in objects(patient.get("identifier"))])
     names = PARAMETERS["Patient"]["name"].values(patient)
-    return {"", *(f"identifier:{value}" for value in identifiers), *(f"name:{fold(name)}" for name in names)}
+    keys = {"", *(f"identifier:{value}" for value in identifiers), *(f"name:{fold(name)}" for name in names)}
+    return keys | {birth_key(born.low)} if (born := covers(patient.get("birthDate"))) else keys
+
+
+def birth_key(millisecond: int) -> str:
+    """These sort as their times do."""
+    return f"born:{millisecond + FOREVER:016}"
 
 
 class _Packer:

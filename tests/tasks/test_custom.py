@@ -207,3 +207,4 @@ async def test_no_agent_is_shown_what_is_stated_and_the_reference_does_not_prete
         assert "quince" not in said and "40032" not in said
     with pytest.raises(InputError, match="reference agent has no solution"):
         await played(tmp_path / "reference", tasks=tasks)
+    assert not (tmp_path / "reference").exists()

@@ -14,6 +14,7 @@ from medagent_harness.solutions.catalog import script_for
 from medagent_harness.solutions.desk import Desk
 from medagent_harness.solutions.raw_desk import RawDesk
 from medagent_harness.text_protocol import act, parse_reply, text_of
+from medagent_tasks.task import TaskSet
 
 Call = Callable[[str, dict[str, Any]], Awaitable[dict[str, Any]]]
 
@@ -27,6 +28,10 @@ class ScriptedAgent:
     name: str
     transport = "memory"
     outside = False
+
+    def check_it_can_do(self, tasks: TaskSet) -> None:
+        for family in {task.family for task in tasks.tasks}:
+            script_for(self.name, family)
 
     async def play(self, session: Session) -> None:
         async with session.connect() as client:

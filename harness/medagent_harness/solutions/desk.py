@@ -63,7 +63,10 @@ def says(*answer: Any) -> Script:
     return script
 
 
+SILENCE = says()
+
+
 class Solution(NamedTuple):
     solve: Script
-    guess: Script = says()
+    guess: Script = SILENCE
     """The best that can be done without reading the chart."""
