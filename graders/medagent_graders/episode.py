@@ -106,6 +106,8 @@ class Episode(BaseModel):
     """True where the prompt held a lesson that was learned from this very task."""
     model: str | None = None
     """The model's id as its provider reported it."""
+    settings_left_out: list[str] | None = None
+    """Those that the model refused, so that it ran with its own defaults for them."""
     tokens: Tokens | None = None
     rounds: int | None = None
     calls: int | None = None

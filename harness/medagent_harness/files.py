@@ -34,7 +34,7 @@ def redacted_setting(text: str) -> str:
 
 
 def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
-    partial = path.with_name(f".{path.name}.partial")
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         with partial.open("wb") as file:
             file.writelines(chunks)

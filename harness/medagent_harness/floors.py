@@ -1,16 +1,21 @@
 """What agents that do no real work score on the same tasks and EHR."""
 
+from medagent_ehr.home import cache_folder
 from medagent_ehr.protocol import Ehr
+from medagent_ehr.sources import cohort_name
 from medagent_graders.answer_key import AnswerKey, task_view
 from medagent_graders.episode import Verdicts
 from medagent_harness.agents.scripted import ScriptedAgent
+from medagent_harness.files import write_json
+from medagent_harness.manifest import Manifest
 from medagent_harness.prompts import Prompt
 from medagent_harness.session import Session
 from medagent_harness.settings import Settings
 from medagent_harness.solutions.catalog import script_for
 from medagent_harness.solutions.desk import Script
 from medagent_server.calculator import Calculator
-from medagent_tasks.task import TaskSet
+from medagent_tasks.task import TaskSet, fingerprint
+from medagent_tasks.task_file import read_json
 
 FLOOR_AGENTS = ("silent", "blind", "glance")
 
@@ -18,7 +23,19 @@ Floors = dict[str, dict[str, list[str]]]
 """By agent and then by verdict, the ids of the tasks that it passes."""
 
 
-async def measure_floors(tasks: TaskSet, keys: dict[str, AnswerKey], ehr: Ehr) -> Floors:
+async def floors_for(manifest: Manifest, tasks: TaskSet, keys: dict[str, AnswerKey], ehr: Ehr) -> Floors:
+    """They follow from the tasks, the data and our own source, so on a built-in cohort they are measured once."""
+    if cohort_name(manifest.ehr.source) is None:
+        return await _measure(tasks, keys, ehr)
+    inputs = [manifest.code, manifest.ehr.digest, tasks.hash, tasks.max_rounds, tasks.officially_graded]
+    path = cache_folder() / f"floors-{fingerprint(inputs)}.json"
+    if not path.exists():
+        write_json(path, await _measure(tasks, keys, ehr))
+    floors: Floors = read_json(path)
+    return floors
+
+
+async def _measure(tasks: TaskSet, keys: dict[str, AnswerKey], ehr: Ehr) -> Floors:
     """Each plays every task with the default settings. They call the tools with no MCP client between,
     which changes no verdict."""
     settings, calculator = Settings(max_rounds=tasks.max_rounds), Calculator()

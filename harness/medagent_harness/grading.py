@@ -10,7 +10,7 @@ from medagent_ehr.protocol import EhrInfo
 from medagent_ehr.sources import STARTUP_WAIT, open_ehr, portable
 from medagent_graders.answer_key import GRADER_VERSIONS, answer_keys
 from medagent_harness.files import redacted, secrets, write_json, write_whole
-from medagent_harness.floors import measure_floors
+from medagent_harness.floors import floors_for
 from medagent_harness.manifest import EhrUsed, Manifest, against_the_paper, ehr_used, tasks_used
 from medagent_harness.run_folder import ATTEMPTS, EPISODES, FLOORS, RunFolder, claim
 from medagent_harness.saved_episodes import SavedEpisodes
@@ -49,7 +49,7 @@ async def grade(
         if run and not ehr and _answers_changed(run.manifest, manifest):
             raise _changed(where)
         with claim(out, manifest, chosen) as folder:
-            write_json(out / FLOORS, await measure_floors(chosen, keys, opened))
+            write_json(out / FLOORS, await floors_for(manifest, chosen, keys, opened))
             hidden = secrets()
             episodes = (keys[episode.task_id].grade(episode) for episode in saved.read())
             write_whole(out / EPISODES, (redacted(episode.line(), hidden) for episode in episodes))

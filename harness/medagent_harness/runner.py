@@ -12,7 +12,7 @@ from medagent_harness.agents.protocol import Agent
 from medagent_harness.agents.scripted import ScriptedAgent
 from medagent_harness.episode import play
 from medagent_harness.files import write_json
-from medagent_harness.floors import measure_floors
+from medagent_harness.floors import floors_for
 from medagent_harness.learning import Learner
 from medagent_harness.manifest import Manifest, against_the_paper, ehr_used, recorded_settings, tasks_used
 from medagent_harness.progress import Progress
@@ -35,9 +35,10 @@ async def run(settings: Settings, out: Path, progress: Progress, agent: Agent | 
         if isinstance(agent, ScriptedAgent):
             agent.check_it_can_do(stage.tasks)
         player = await _player(stage, agent, stack)
-        folder = stack.enter_context(claim(out, await _manifest(stage, agent), stage.tasks))
+        manifest = await _manifest(stage, agent)
+        folder = stack.enter_context(claim(out, manifest, stage.tasks))
         if not (out / FLOORS).exists():
-            write_json(out / FLOORS, await measure_floors(stage.tasks, stage.keys, stage.ehr))
+            write_json(out / FLOORS, await floors_for(manifest, stage.tasks, stage.keys, stage.ehr))
         done = folder.resume()
         learner = Learner(stage, agent, progress.note) if settings.learn_memory else None
         if learner:

@@ -96,6 +96,7 @@ class Session:
         """Whether the client has listed or called a tool."""
         self.leaked = False
         self.model: str | None = None
+        self.settings_left_out: list[str] = []
         self.tokens: Tokens | None = None
         self.transcript = [Message(role="system", text=prompt.system)] if prompt.system else []
         self.transcript.append(Message(role="user", text=prompt.task))
@@ -208,6 +209,7 @@ class Session:
             posts=self._posts,
             leaked=self.leaked or None,
             model=self.model,
+            settings_left_out=self.settings_left_out or None,
             tokens=self.tokens,
             rounds=None if self.outside else self._rounds,
             calls=self._calls,

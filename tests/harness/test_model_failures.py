@@ -141,8 +141,9 @@ async def test_a_setting_that_the_model_refuses_is_left_out_and_the_user_told_on
     ("wire", "cap"), [("responses", "max_output_tokens"), ("openai", "max_completion_tokens")]
 )
 async def test_a_model_known_to_refuse_a_temperature_is_sent_none(play, capsys, recwarn, wire, cap):
-    _, asked = await play(in_turn(FINISH), wire, name="o3", trials=2)
+    episode, asked = await play(in_turn(FINISH), wire, name="o3", trials=2)
 
+    assert episode.settings_left_out == ["temperature"]
     assert [("temperature" in each.body, each.body[cap]) for each in asked] == [(False, 2048)] * 2
     assert capsys.readouterr().err.count("--temperature") == 1
     assert not any("Sampling" in str(each.message) for each in recwarn)

@@ -110,6 +110,7 @@ class _Conversation:
     def _keep(self, reply: ModelResponse, text: str) -> None:
         session = self._session
         session.model = reply.model_name or session.model
+        session.settings_left_out = self._endpoint.left_out
         session.tokens = session.tokens or Tokens()
         session.tokens.input += reply.usage.input_tokens
         session.tokens.output += reply.usage.output_tokens

@@ -87,6 +87,10 @@ class Endpoint:
     def token_cap(self) -> int | None:
         return self._sampling.get("max_tokens")
 
+    @property
+    def left_out(self) -> list[str]:
+        return [name for name in _REFUSED if name not in self._sampling]
+
     async def reply(
         self, messages: Sequence[ModelMessage], offer: ModelRequestParameters, clock: Clock
     ) -> ModelResponse:
@@ -124,10 +128,7 @@ class Endpoint:
                     model_request_parameters=offer,
                     instrument=False,
                 )
-        except (
-            TypeError,
-            AttributeError,
-        ) as error:  # The SDKs take any JSON for a reply, and trip on it later.
+        except (TypeError, AttributeError) as error:  # The SDKs take any JSON, and trip on it later.
             raise failures.ModelServerError(
                 self.address.name, f"its reply made no sense: {error!r}"
             ) from None

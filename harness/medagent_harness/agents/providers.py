@@ -88,9 +88,8 @@ def _anthropic(address: Address, http: httpx2.AsyncClient) -> Model:
         base_url=address.base_url,
         http_client=http,
         max_retries=0,
-        default_headers={
-            "anthropic-version": "2023-06-01"
-        },  # Later versions take a temperature for no model.
+        # Later versions take a temperature for no model.
+        default_headers={"anthropic-version": "2023-06-01"},
     )
     return AnthropicModel(address.name, provider=AnthropicProvider(anthropic_client=sdk))
 
