@@ -148,11 +148,12 @@ class Connection:
         said = self._diagnostics(content)
         answered = f"answered {status} {httpx.codes.get_reason_phrase(status)}".rstrip()
         if status in (401, 403):
+            mend = f"Put a bearer token in {TOKEN_VARIABLE}"
             if self._token:
-                return self.fault(
-                    f"{answered}. The token in {TOKEN_VARIABLE} is wrong, expired or too narrow"
-                )
-            return self.fault(f"{answered}. Put a bearer token in {TOKEN_VARIABLE}")
+                mend = f"The token in {TOKEN_VARIABLE} is wrong, expired or too narrow"
+            if response.request.method == "POST":  # Unlike a fault, it leaves no doubt about the write.
+                return Refusal(f"The EHR {answered}. {mend}.", status)
+            return self.fault(f"{answered}. {mend}")
         if response.is_redirect:
             target = self._without_token(response.headers.get("location", "").partition("?")[0][:200])
             return self.fault(f"{answered}, pointing to {target}. Redirects are not followed")

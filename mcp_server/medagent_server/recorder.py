@@ -1,5 +1,6 @@
 """The recorder: logs every read, and catches every write below the tools."""
 
+import asyncio
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -58,8 +59,8 @@ class Recorder(Wrapper):
     async def create(self, write: Write) -> Receipt:
         try:
             receipt = await self.inner.create(write) if self._forward else _INTERCEPTED
-        except EhrFault as fault:  # It may have been written all the same.
-            self._accepted(write, error=str(fault))
+        except (EhrFault, asyncio.CancelledError) as cut:  # It may have been written all the same.
+            self._accepted(write, error=str(cut) if isinstance(cut, EhrFault) else "The call was cancelled.")
             raise
         error = receipt.error if isinstance(receipt, Unpersisted) else None
         self._accepted(write, persisted=receipt.status == "persisted", error=error)

@@ -273,7 +273,7 @@ async def test_a_create_answered_with_no_body_has_its_id_from_the_location(serve
         (error(422, "No code"), Refusal),
         (Answer(b"", 405), Refusal),
         (error(503, "busy"), EhrFault),
-        (error(401, "who?"), EhrFault),
+        (error(401, "who?"), Refusal),
         (Answer(b"<html>Sign in</html>"), EhrFault),
         (Answer(b"", 201), EhrFault),
         (Answer(lab("K", 4), 201, cut_off=True), EhrFault),

@@ -10,8 +10,10 @@ import orjson
 import pytest
 
 from medagent_ehr import connection
+from medagent_ehr.protocol import Wrapper, Write
 from medagent_ehr.query import Query
-from medagent_server.review import audit, page
+from medagent_server.recorder import Recorder
+from medagent_server.review import audit, execution, page
 from medagent_server.review.desk import Desk
 from medagent_server.review.orders import IDENTIFIER_SYSTEM
 from medagent_server.review.proposals import CLOSED, OPEN
@@ -95,6 +97,60 @@ async def test_a_write_whose_reply_is_lost_is_made_once(review, server, kept):
     mend(server)
     await nia.decide(id, "retry")
     assert ((await review.status(id))["status"], await review.doses()) == ("persisted", ["40 mEq"])
+
+
+async def test_a_token_that_may_not_write_is_a_refusal_and_is_not_tried_again(review, server):
+    id = await review.propose()
+    on_post(server, hapi.error(403, "Read only"), kept=False)
+    await (await review.reviewer()).decide(id)
+    await review.desk.executor.catch_up()
+    status = await review.status(id)
+    assert (status["status"], len(sent(server))) == ("refused", 1)
+    assert "MEDAGENT_FHIR_TOKEN" in status["error"] and server.base not in str(status)
+
+
+@pytest.mark.parametrize("actor", ["reviewer:nia", "system"])
+async def test_a_failing_write_ends_when_withdrawn_or_expired(review, server, monkeypatch, actor):
+    id, nia = await review.propose(), await review.reviewer()
+    on_post(server, hapi.error(500, "Down"), kept=False)
+    await nia.decide(id)
+    mend(server)
+    if actor == "system":
+        monkeypatch.setattr(execution, "stamp", lambda: "9999")
+    else:
+        await nia.decide(id, "withdraw")
+    await review.desk.executor.catch_up()
+    status = await review.status(id)
+    assert (status["status"], len(sent(server))) == ("withdrawn", 1)
+    assert server.base not in str(status)
+    assert "may have been written" in words(await nia.open(id))
+    assert [entry["actor"] for entry in trail(review.state) if entry["event"] == "withdrawn"] == [actor]
+
+
+@pytest.mark.parametrize(("answer", "meanwhile"), [(409, "approved"), (422, "refused")])
+async def test_an_attempt_that_shows_up_late_is_not_written_again(review, server, answer, meanwhile):
+    id, nia = await review.propose(), await review.reviewer()
+    on_post(server, hapi.error(504, "Timed out"), kept=True)
+    await nia.decide(id)
+    late = server.resources.pop()
+    on_post(server, hapi.error(answer, "No"), kept=False)
+    await review.desk.executor.catch_up()
+    assert (await review.status(id))["status"] == meanwhile
+    mend(server)
+    server.resources.append(late)
+    await nia.decide(id, "retry" if meanwhile == "approved" else "approve")
+    assert ((await review.status(id))["status"], await review.doses()) == ("persisted", ["40 mEq"])
+
+
+async def test_a_write_whose_call_is_cancelled_is_still_logged():
+    class Interrupted(Wrapper):
+        async def create(self, write):
+            raise asyncio.CancelledError
+
+    posts = []
+    with pytest.raises(asyncio.CancelledError):
+        await Recorder(Interrupted(None), posts.append, forward=True).create(Write("Observation", {}))
+    assert [(post.persisted, post.error) for post in posts] == [(False, "The call was cancelled.")]
 
 
 async def test_it_is_not_persisted_until_it_is_read_back(review, server):

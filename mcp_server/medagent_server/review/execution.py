@@ -8,9 +8,13 @@ from filelock import AsyncFileLock
 from medagent_ehr.errors import EhrFault, InputError, Refusal
 from medagent_ehr.protocol import Ehr, Write
 from medagent_ehr.query import Query, escape
+from medagent_server.review import audit
 from medagent_server.review.orders import IDENTIFIER_SYSTEM
-from medagent_server.review.proposals import Proposal, Proposals
+from medagent_server.review.proposals import Proposal, Proposals, Stale
 from medagent_server.review.readback import read_back
+from medagent_server.review.state import stamp
+
+_CONFLICTS = (409, 412)
 
 
 class Executor:
@@ -39,20 +43,32 @@ class Executor:
                 if (proposal := self._proposals.get(id)).error != str(fault):
                     self._proposals.advance(proposal, "delayed", error=str(fault))
 
+    async def withdraw(self, id: str, name: str) -> None:
+        """It waits for an attempt that is under way, which may yet settle the matter."""
+        async with self._among_tasks, self._among_processes:
+            if (proposal := self._proposals.get(id)).status != "approved":
+                raise Stale
+            self._proposals.withdraw(proposal, audit.reviewer(name), f"{name} withdrew it.")
+
     async def _write(self, ehr: Ehr, proposal: Proposal) -> None:
         token = f"{IDENTIFIER_SYSTEM}|{proposal.id}"
         id = proposal.resource_id
         if id is None and proposal.in_doubt:
             id = await _written_before(ehr, proposal, token)
         if id is None:
-            if not proposal.in_doubt:
+            if proposal.error and proposal.expires <= stamp():
+                self._proposals.withdraw(proposal, audit.SYSTEM, "It expired while the EHR was failing.")
+                return
+            if not (sent_before := proposal.in_doubt):
                 proposal = self._proposals.advance(proposal, "sending", in_doubt=True)
             try:
                 write = Write(proposal.kind, proposal.body, if_none_exist=f"identifier={token}")
                 id = str((await ehr.create(write)).id)
             except Refusal as refusal:
+                if sent_before and refusal.status in _CONFLICTS:  # Its searches may lag behind its writes.
+                    raise EhrFault(f"The EHR may hold an earlier attempt. It said: {refusal}") from refusal
                 self._proposals.advance(
-                    proposal, "refused", status="refused", in_doubt=False, error=str(refusal)
+                    proposal, "refused", status="refused", in_doubt=sent_before, error=str(refusal)
                 )
                 return
         if proposal.resource_id is None:

@@ -22,6 +22,8 @@ _MESSAGES: dict[Status, str] = {
     "refused": "A reviewer approved it, but the EHR refused it, so nothing was written. The reviewer can retry.",
     "persisted": "A reviewer approved it, and it was written to the EHR and read back.",
     "altered": "A reviewer approved it, but what the EHR holds differs from that. A person must check it.",
+    "withdrawn": "It was approved, but the EHR never confirmed it, and it will not be sent again. It may have been "
+    "written: a person must check the chart.",
     "rejected": "A reviewer rejected it, and nothing was written.",
     "expired": "It expired, and nothing was written. If it is still needed, read the chart and propose it again.",
 }
@@ -53,7 +55,7 @@ def report(proposals: Proposals, id: str) -> Result:
         "changes": proposal.changes,
         "reason": proposal.reason,
         # An outage's text names the server, which would show an agent the way round the gate.
-        "error": proposal.status != "approved" and proposal.error,
+        "error": proposal.status not in ("approved", "withdrawn") and proposal.error,
         "resource": proposal.reference,
         "expires": proposal.status == "pending" and proposal.expires,
     }

@@ -116,7 +116,7 @@ class _Pages:
     async def _decide(self, visit: Visit, proposal: Proposal) -> None:
         form, name = visit.form, visit.user.name
         action = form.get("action")
-        allowed = ("approved",) if action == "retry" else UNDECIDED
+        allowed = ("approved",) if action in ("retry", "withdraw") else UNDECIDED
         if form.get("version") != str(proposal.version) or proposal.status not in allowed:
             raise Stale
         match action:
@@ -127,6 +127,8 @@ class _Pages:
             case "retry":
                 audit.record(self._desk.state, audit.reviewer(name), "retried", proposal=proposal.id)
                 await self._desk.write(proposal)
+            case "withdraw":
+                await self._desk.executor.withdraw(proposal.id, name)
             case _:
                 raise Refusal("The form says neither to approve nor to reject.")
 
@@ -158,7 +160,7 @@ class _Pages:
             chart=chart,
             chart_error=chart_error,
             waiting=[each for each in siblings if each.status in OPEN][:PAGE_SIZE],
-            twin=next((each for each in siblings if each.resource_id and alike(each, proposal)), None),
+            twin=next((each for each in siblings if each.maybe_written and alike(each, proposal)), None),
             **self._common(visit),
         )
 

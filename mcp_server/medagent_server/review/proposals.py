@@ -1,6 +1,6 @@
 """Proposals, and every step in their lives. Each step is one transaction with its audit entry.
 
-pending ─▶ approved ─▶ persisted, or altered
+pending ─▶ approved ─▶ persisted, altered or withdrawn
    │        ▲    │
    │        │    ▼
    │        refused
@@ -21,11 +21,11 @@ from medagent_ehr.resources import Resource
 from medagent_server.review import audit, orders
 from medagent_server.review.state import State, stamp, wall_clock
 
-Status = Literal["pending", "approved", "refused", "persisted", "altered", "rejected", "expired"]
+Status = Literal["pending", "approved", "refused", "persisted", "altered", "withdrawn", "rejected", "expired"]
 
 UNDECIDED: tuple[Status, ...] = ("pending", "refused")
 OPEN: tuple[Status, ...] = (*UNDECIDED, "approved")
-CLOSED: tuple[Status, ...] = ("persisted", "altered", "rejected", "expired")
+CLOSED: tuple[Status, ...] = ("persisted", "altered", "withdrawn", "rejected", "expired")
 
 MAX_REASON_CHARACTERS = 2000
 _RETRY_WINDOW = timedelta(hours=1)
@@ -81,6 +81,10 @@ class Proposal:
     @property
     def reference(self) -> str | None:
         return self.resource_id and f"{self.kind}/{self.resource_id}"
+
+    @property
+    def maybe_written(self) -> bool:
+        return self.in_doubt or self.resource_id is not None
 
     def listing(self) -> dict[str, Any]:
         """As `medagent review list --json` prints it."""
@@ -151,6 +155,10 @@ class Proposals:
         """A step of writing. Only the holder of the writing lock moves an approved proposal."""
         new = replace(approved, **changed)
         return self._save(new, audit.SYSTEM, event, resource=new.reference, error=changed.get("error"))
+
+    def withdraw(self, approved: Proposal, actor: str, reason: str) -> Proposal:
+        """Give up on a write that the EHR has not confirmed. This too needs the writing lock."""
+        return self._save(replace(approved, status="withdrawn", reason=reason), actor, "withdrawn")
 
     def _check_undecided(self, seen: Proposal) -> None:
         current = self.get(seen.id)

@@ -17,6 +17,7 @@ _STATUS_WORDS = {
     "refused": "Refused by the EHR",
     "persisted": "Written",
     "altered": "Written, but differs",
+    "withdrawn": "Withdrawn, not confirmed",
     "rejected": "Rejected",
     "expired": "Expired",
 }
