@@ -13,7 +13,6 @@ from medagent_ehr.sources import is_url
 from medagent_harness.settings import Settings
 from medagent_server.recorder import Unpersisted
 from medagent_server.review.commit import Committing, refuse_official
-from medagent_tasks.task import fingerprint
 
 _NOT_KEPT = "Recorded. The EHR did not keep it, so it will not show in searches. You need not repeat it."
 
@@ -34,19 +33,18 @@ async def shared_ehr(settings: Settings, source: str, ehr: Ehr, notify: Notify) 
             "Leave --ray out, or give --ehr a snapshot from `medagent ehr import`."
         )
     notify(
-        f"WARNING: --writes commit. EVERY WRITE IS PERSISTED WITH NO REVIEW, in {source}. The first one changes "
-        "the EHR's digest, and from then on this run cannot be resumed until the server's data is restored."
+        f"WARNING: --writes commit. EVERY WRITE IS PERSISTED WITH NO REVIEW, in {source}. After the first one, "
+        "this run cannot be resumed until the server's data is restored."
     )
     return _Server(ehr, await _before_any_write(ehr))
 
 
 async def _before_any_write(ehr: Ehr) -> EhrInfo:
-    """A run is resumed only on the same digest. A server's leaves out some kinds that a run can write,
-    so those are counted in."""
+    """A run is resumed only on the same counts. A server's leave out some kinds that a run can write."""
     info = await ehr.info()
     uncounted = [kind for kind in WRITABLE_KINDS if kind not in info.counts]
     more = {kind: total for kind in uncounted if (total := (await ehr.search(Query(kind, count=0))).total)}
-    return replace(info, digest=fingerprint([info.digest, more])) if more else info
+    return replace(info, counts=info.counts | more)
 
 
 class _Server(Wrapper):

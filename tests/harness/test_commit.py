@@ -4,6 +4,7 @@ from medagent_ehr.errors import InputError
 from medagent_ehr.official import OFFICIAL_COUNTS, OFFICIAL_PATIENTS
 from medagent_ehr.query import Query
 from medagent_ehr.sources import open_ehr
+from medagent_harness.grading import grade
 from medagent_harness.run_folder import RunFolder
 from medagent_harness.settings import Settings
 from medagent_harness.stage import open_stage
@@ -11,6 +12,7 @@ from medagent_server.standalone import Options, open_server
 from medagent_tasks.task_file import load_tasks
 from tests.support.charts import MRN, patient
 from tests.support.hapi import error, hapi
+from tests.support.reviewing import RAW_ORDER
 from tests.support.runs import played, small_suite
 
 
@@ -81,15 +83,19 @@ async def test_an_episode_sees_its_own_writes_and_no_others(tasks, server, remot
 
 @pytest.mark.parametrize("family", ["blood_pressure", "magnesium_replacement", "referral"])
 async def test_a_run_is_resumed_only_on_a_server_without_its_writes(tmp_path, tasks, server, family):
-    settings = {"tasks": tasks, "ehr": server.base, "writes": "commit", "only": [family]}
+    settings = {"tasks": tasks, "ehr": server.base, "writes": "commit", "only": [family], "trials": 2}
+    server.resources.append(RAW_ORDER | {"id": "earlier"})
     pristine = list(server.resources)
     await played(tmp_path, **settings)
-    (tmp_path / "episodes.jsonl").write_bytes(b"")
-    with pytest.raises(InputError, match="--ehr"):
+    episodes = tmp_path / "episodes.jsonl"
+    episodes.write_bytes(episodes.read_bytes().splitlines(keepends=True)[0])
+    with pytest.raises(InputError, match="once the server is restored"):
         await played(tmp_path, **settings)
+    server.resources = list(pristine)
+    await played(tmp_path, **settings)
+    assert [episode.verdicts.clinical.passed for episode in RunFolder(tmp_path).episodes()] == [True, True]
     server.resources = pristine
-    (episode,) = (await played(tmp_path, **settings)).values()
-    assert episode.verdicts.clinical.passed
+    assert (await grade(tmp_path, tmp_path / "again")).complete
 
 
 async def test_a_run_on_the_embedded_ehr_can_always_be_resumed(tmp_path, tasks):
