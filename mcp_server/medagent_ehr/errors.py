@@ -62,6 +62,11 @@ def exit_on_error() -> Iterator[None]:
                 raise SystemExit(130) from None
             if isinstance(error, BrokenPipeError):  # The reader left, as `head` does.
                 raise SystemExit(0) from None
+            if isinstance(error, OSError) and error.filename:
+                tell(
+                    f"Error: Cannot use {error.filename}: {error.strerror}. Mend that, or give another path."
+                )
+                raise SystemExit(2) from None
             if isinstance(error, InputError | EhrFault | Refusal | OSError):
                 tell(f"Error: {error}")
                 raise SystemExit(2) from None

@@ -45,6 +45,9 @@ def test_the_status_tells_a_bad_score_from_an_incomplete_run(medagent, tmp_path,
         ("run --surface soap", '--surface "soap"'),
         ("run --surface raw,text", '--surface "raw,text"'),
         ("run --limit many", "--limit"),
+        ("run --ehr=", "--ehr is empty"),
+        ("run --model=", "--model is empty"),
+        ("audit verify .", "Cannot use .: Is a directory"),
         ("run --only ,", "No task or family"),
         ("run --calculator on --no-calculator", "cannot go together"),
         ("tasks show core.age.99", 'no task "core.age.99"'),
@@ -54,6 +57,17 @@ def test_the_status_tells_a_bad_score_from_an_incomplete_run(medagent, tmp_path,
 def test_bad_usage_gets_one_message_and_status_2(medagent, tmp_path, arguments, message):
     status, out, err = medagent(*arguments.split())
     assert (status, out) == (2, "") and message in err and not list(tmp_path.iterdir())
+
+
+def test_a_grid_does_not_overwrite_someones_own_page(medagent, tmp_path):
+    (tmp_path / "report.html").write_text("mine")
+    assert medagent("ablate", "--limit", 1, "--out", ".")[0] == 2
+    assert (tmp_path / "report.html").read_text() == "mine"
+
+
+def test_an_empty_file_is_not_a_sound_audit_trail(medagent, tmp_path):
+    (tmp_path / "trail.jsonl").touch()
+    assert medagent("audit", "verify", "trail.jsonl")[:2] == (2, "")
 
 
 def test_tasks_are_listed_and_shown(medagent):

@@ -8,13 +8,13 @@ from typing import Any
 from medagent_ehr.errors import InputError
 from medagent_ehr.sources import is_url
 from medagent_harness.ablation.effects import Ablation, measure
-from medagent_harness.ablation.report import write_ablation
+from medagent_harness.ablation.report import ABLATION, write_ablation
 from medagent_harness.ablation.switches import SWITCHES, positions
 from medagent_harness.agents.choose import open_agent
 from medagent_harness.memory import Memory
 from medagent_harness.progress import Progress
 from medagent_harness.report.wording import several
-from medagent_harness.run_folder import MANIFEST
+from medagent_harness.run_folder import MANIFEST, REPORT
 from medagent_harness.runner import run
 from medagent_harness.settings import Settings, flag_of
 from medagent_harness.stage import open_stage
@@ -105,6 +105,8 @@ async def _check(cells: list[Settings], out: Path) -> None:
     """What would stop the last run stops the first."""
     if (out / MANIFEST).exists():
         raise InputError(f"{out} holds a single run. Choose another --out for the grid.")
+    if (out / REPORT).exists() and not (out / ABLATION).exists():
+        raise InputError(f"{out} holds a {REPORT} that the grid would overwrite. Choose another --out.")
     if cells[0].learn_memory:
         raise InputError(
             "In a grid, one run's lessons would reach the next. Learn first with `medagent run --learn-memory "

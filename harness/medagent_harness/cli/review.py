@@ -142,6 +142,8 @@ def verify(
     elif file and not folder:
         with file.expanduser().open(encoding="utf-8-sig", errors="replace") as lines:
             found = audit.verify(lines, head)
+        if not (found.entries or found.problem):  # What a failed export leaves behind is not a sound trail.
+            raise InputError(f"{file} is empty. Make it with `medagent audit export --state DIR`.")
     else:
         raise InputError("Give an exported FILE or --state DIR, and not both.")
     if found.problem:

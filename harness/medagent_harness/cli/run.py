@@ -1,13 +1,16 @@
 """`medagent run` and `medagent ablate`, which take the same flags."""
 
 import re
+from collections.abc import Coroutine
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import typer
 
 from medagent_ehr.errors import InputError, tell
+
+T = TypeVar("T")
 
 RUN_HELP = """Run an agent through tasks, and grade it.
 
@@ -83,6 +86,9 @@ def run_or_ablate(
     ray: Annotated[str | None, _flag("address", "Spread the episodes over this Ray cluster.")] = None,
 ) -> None:
     flags = {name: value for name, value in context.params.items() if name not in ("out", "no_calculator")}
+    for name, value in flags.items():
+        if value == "":  # As from a shell variable that is not set. The default would score something else.
+            raise InputError(f"--{name.replace('_', '-')} is empty. Give it a value, or leave it out.")
     if no_calculator and calculator:
         raise InputError("--calculator and --no-calculator cannot go together. Give one of them.")
     flags["calculator"] = "off" if no_calculator else calculator
@@ -100,31 +106,35 @@ def _run(flags: dict[str, Any], out: Path | None) -> int:
         from medagent_harness.agents.interactive import serve_interactive
 
         return serve_interactive(settings, out)
-    from medagent_ehr.running import run as until_done
     from medagent_harness.progress import ConsoleProgress
     from medagent_harness.report.terminal import print_summary
     from medagent_harness.runner import run
 
     out = out or _new_folder(settings.agent_name)
-    try:
-        summary = until_done(run(settings, out, ConsoleProgress()))
-    except KeyboardInterrupt:
-        tell(f"Stopped. To go on from here, run the same command with --out {out}")
-        raise
+    summary = _resumable(run(settings, out, ConsoleProgress()), out)
     print_summary(summary, out)
     return summary.errors
 
 
 def _ablate(flags: dict[str, Any], out: Path | None) -> int:
-    from medagent_ehr.running import run as until_done
     from medagent_harness.ablation.grid import run_grid
     from medagent_harness.ablation.report import print_ablation
     from medagent_harness.progress import ConsoleProgress
 
     out = out or _new_folder("ablation")
-    ablation = until_done(run_grid(flags, out, ConsoleProgress()))
+    ablation = _resumable(run_grid(flags, out, ConsoleProgress()), out)
     print_ablation(ablation, out)
     return ablation.errors
+
+
+def _resumable(work: Coroutine[Any, Any, T], out: Path) -> T:
+    from medagent_ehr.running import run
+
+    try:
+        return run(work)
+    except KeyboardInterrupt:
+        tell(f"Stopped. To go on from here, run the same command with --out {out}")
+        raise
 
 
 def _new_folder(name: str) -> Path:
