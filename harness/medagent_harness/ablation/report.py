@@ -61,7 +61,7 @@ def _several_agents(ablation: Ablation) -> bool:
 
 def _label(ablation: Ablation, effect: Effect) -> str:
     before, after = (Path(value).name for value in (effect.before, effect.after))
-    mark = " *" if effect.also_changes else ""
+    mark = "*" if effect.also_changes else ""
     return f"{effect.agent}, " * _several_agents(ablation) + f"{effect.switch}: {before} to {after}{mark}"
 
 

@@ -44,4 +44,4 @@ def several(count: int, noun: str) -> str:
 
 
 def spaced(name: str) -> str:
-    return name.replace("_", " ")
+    return name.replace("_", " ").replace("fhir", "FHIR")
