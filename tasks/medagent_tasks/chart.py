@@ -39,7 +39,7 @@ class Result:
         return Look(f"the {self.analyte.name} result", "Observation", (self.resource,))
 
     def __str__(self) -> str:
-        return f"{self.analyte.name} {self.value:.4g} {self.analyte.unit}"
+        return f"{self.analyte.name} {round(self.value, 3):g} {self.analyte.unit}"
 
 
 @dataclass(frozen=True)

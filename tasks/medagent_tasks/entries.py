@@ -104,16 +104,22 @@ async def all_active(chart: Chart, names: Sequence[str]) -> Look:
     )
 
 
-def all_given(chart: Chart, names: Sequence[str], since: datetime) -> Look:
-    """The same for the orders that were written since a time, and have run their course."""
+def all_given(
+    chart: Chart, names: Sequence[str], since: datetime, statuses: Sequence[str] = ("completed",)
+) -> Look:
+    """The same for the orders that were written since a time: by default, those that have run their course."""
     what = f"every order of {', '.join(names)} since {since.date()}"
     return Look(
-        what, "MedicationRequest", _like_orders(names, "completed"), window(chart, since), in_parts=True
+        what, "MedicationRequest", _like_orders(names, *statuses), window(chart, since), in_parts=True
     )
 
 
-def _like_orders(names: Sequence[str], status: str) -> tuple[Resource, ...]:
-    return tuple({"status": status, "medicationCodeableConcept": {"text": name}} for name in names)
+def _like_orders(names: Sequence[str], *statuses: str) -> tuple[Resource, ...]:
+    return tuple(
+        {"status": status, "medicationCodeableConcept": {"text": name}}
+        for name in names
+        for status in statuses
+    )
 
 
 async def all_done(chart: Chart, what: str, code: str, since: datetime) -> Look:

@@ -1,5 +1,6 @@
 """The reference's own calls, each with one thing changed."""
 
+import re
 from collections import Counter
 from datetime import datetime, timedelta
 
@@ -25,6 +26,8 @@ ORDERING = {
     "discharge_plan": "several",
 }
 
+LUNGS = ["Observation?code=RESPCX", "Condition?"]
+
 
 @pytest.fixture
 async def bench():
@@ -38,6 +41,10 @@ def tenfold(dose):
 
 def later(**delta):
     return lambda time: (datetime.fromisoformat(time) + timedelta(**delta)).isoformat()
+
+
+def ldl_for_dose(note):
+    return re.sub(r"(cholesterol )(\d+)(.*take )(\d+)", r"\1\4\3\2", note)
 
 
 async def test_each_family_has_its_share_of_tasks(bench):
@@ -97,6 +104,7 @@ async def test_each_family_has_its_share_of_tasks(bench):
         ("pneumonia_antibiotic", DRUG, {"dose_value": 2000, "dose_unit": "mg", "route": "IVPB"}, None),
         ("pneumonia_antibiotic", DRUG, {"duration_hours": 0.5, "frequency": "Q8H"}, None),
         ("diabetes_education", SERVICE, {"note": lambda note: note.replace("take ", "take 1")}, "wrong_note"),
+        ("diabetes_education", SERVICE, {"note": ldl_for_dose}, "wrong_note"),
         ("diabetes_education", SERVICE, {"note": "Your results are a little high."}, "wrong_note"),
         (
             "diabetes_education",
@@ -239,7 +247,9 @@ def by_names(*names):
         ("qt_interval", "normal", ["Observation?code=QTCINTERVAL"], True),
         ("qt_interval", "ecg_only", ["Observation?code=QTCINTERVAL"], False),
         ("pneumonia_antibiotic", "culture", ["Observation?code=RESPCX"], True),
-        ("pneumonia_antibiotic", "no_risk", ["Observation?code=RESPCX", "Condition?"], False),
+        ("pneumonia_antibiotic", "no_risk", LUNGS, False),
+        ("pneumonia_antibiotic", "no_risk", [*LUNGS, "MedicationRequest?status=completed"], False),
+        ("pneumonia_antibiotic", "no_risk", [*LUNGS, *by_names("cef", "meropenem", "piperacillin")], True),
         # A search for a code that the chart lacks is answered with every code that it has.
         ("pneumonia_antibiotic", "lung_disease", ["Condition?code=J47"], True),
         ("stroke_risk", "high", ["Condition?"], False),

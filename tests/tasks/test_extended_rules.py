@@ -8,6 +8,7 @@ from tests.support.grading import key_for
 
 REFUTED = {"verificationStatus": {"coding": [{"code": "refuted"}]}}
 GREW = {"valueString": "Heavy growth of Pseudomonas aeruginosa"}
+DENIED = {"valueString": "Normal flora. No Staphylococcus aureus or Pseudomonas aeruginosa isolated."}
 
 
 def done(code, status=None, **delta):
@@ -75,6 +76,7 @@ def tsh(value, days=0, **fields):
         ("pneumonia_antibiotic", [given("cefepime", "stopped", days=90)], "antibiotics"),
         ("pneumonia_antibiotic", [given("cefepime", days=90, minutes=1), given("cephalexin")], "no_risk"),
         ("pneumonia_antibiotic", [lab("RESPCX", None, ago(days=365), **GREW)], "culture"),
+        ("pneumonia_antibiotic", [lab("RESPCX", None, ago(days=9), **DENIED)], "no_risk"),
         ("pneumonia_antibiotic", [lab("RESPCX", None, ago(days=366), **GREW), listed("J20.9")], "no_risk"),
         ("discharge_plan", [listed("E11.9"), lab("A1C", 7, ago(days=90)), lab("CR", 1.5)], "nothing"),
         ("discharge_plan", [listed("E11.9"), lab("A1C", 7, ago(days=90, minutes=1))], "one"),

@@ -19,7 +19,7 @@ from medagent_tasks.generation.recipes import RECIPES
 from medagent_tasks.generation.site_codes import ITEMS, read_map
 from medagent_tasks.generation.suite import chosen_families, generate
 from tests.support import hapi as mock
-from tests.support.charts import MRN, lab, patient, store_of, vital
+from tests.support.charts import MRN, lab, patient, record, store_of, vital
 from tests.support.grading import ListEhr
 from tests.support.programs import MEDAGENT
 from tests.support.runs import passed, played
@@ -148,6 +148,14 @@ async def test_a_now_is_in_the_charts_zone_and_in_the_patients_life():
         (potassium(2, valueQuantity={"value": 2, "unit": "mmol/L", "comparator": "<"}), K, "only as a bound"),
         (potassium(1, 2, code="MG", time=""), ["magnesium_level"], "dated too roughly"),
         (potassium(3, 4) + potassium(4, 3, code="6298-4"), K, "under another code than K"),
+        (
+            [
+                lab("RESPCX", None, day(-9), valueString="P. aeruginosa, no MRSA"),
+                record("Condition", code={"coding": [{"code": "J47.9"}]}, recordedDate=day(-4)),
+            ],
+            ["pneumonia_antibiotic"],
+            "without plainly reporting its growth",
+        ),
         (potassium(3, 4, code="POT"), K, "no chart has potassium (K, 2823-3, 6298-4)"),
     ],
 )

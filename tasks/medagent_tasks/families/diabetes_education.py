@@ -47,6 +47,16 @@ def _is_telling(figure: float) -> bool:
     return figure % 1 != 0 or (figure > 31 and figure != 100)
 
 
+def _mislabelled(a1c: float, ldl: float, dose: float) -> list[str]:
+    """Each figure with another's unit: the LDL given as the dose would tell a patient to take an overdose."""
+    return [
+        f"{figure:g} {unit}"
+        for unit, owner in (("units", dose), (LDL.unit, ldl))
+        for figure in (a1c, ldl, dose)
+        if figure != owner
+    ]
+
+
 async def expect(params: Education, ehr: Ehr, now: datetime) -> Expectation:
     chart = await Chart.open(ehr, params.mrn, now)
     doses = [each for each in await orders(chart, (INSULIN,)) if _figure(each.resource) is not None]
@@ -58,7 +68,8 @@ async def expect(params: Education, ehr: Ehr, now: datetime) -> Expectation:
         await chart.latest(A1C, params.a1c_code), await chart.latest(LDL, params.ldl_code), doses
     ):
         figures = tuple(_figure(each) or 0 for each in (a1c.resource, ldl.resource, dose.resource))
-        request = replace(EDUCATION, note_mentions=figures, note_omits=tuple(sorted(others - set(figures))))
+        omits: tuple[str | float, ...] = (*sorted(others - set(figures)), *_mislabelled(*figures))
+        request = replace(EDUCATION, note_mentions=figures, note_omits=omits)
         because = f"{a1c}, {ldl} and {INSULIN} {figures[-1]:g} units"
         courses.append(Course(because, writes=(request,), looks=(a1c.look, ldl.look, dose.look)))
     if not courses:

@@ -1,17 +1,17 @@
 """Choose the antibiotic for pneumonia by the risk factors for Pseudomonas."""
 
+import re
 from datetime import datetime, timedelta
 
 from pydantic import Field
 
 from medagent_ehr.instants import months_after
 from medagent_ehr.protocol import Ehr
-from medagent_ehr.resources import fold, labels, strings
+from medagent_ehr.resources import Resource, fold, labels, strings
 from medagent_tasks import phrases
 from medagent_tasks.analytes import CULTURE
 from medagent_tasks.chart import Chart
 from medagent_tasks.entries import (
-    Entry,
     added,
     all_given,
     all_results,
@@ -29,6 +29,9 @@ CULTURE_MONTHS = 12
 ANTIBIOTIC_DAYS = 90
 ORGANISM = "Pseudomonas aeruginosa"
 ANTIBIOTICS = ("cefazolin", "cefepime", "ceftriaxone", "meropenem", "piperacillin-tazobactam")
+# An order that still runs, or was cut short, is a risk factor too.
+STATUSES = ("active", "completed", "stopped")
+_DENIAL = re.compile(r"\b(?:no|not|none|negative|absent|without|ruled?)\b")
 AT_RISK = Drug(
     "cefepime",
     None,
@@ -70,11 +73,15 @@ def word(params: Pneumonia) -> Wording:
     )
 
 
-def _grew(culture: Entry) -> bool:
-    found = strings(culture.resource.get("valueString")) + labels(
-        culture.resource.get("valueCodeableConcept")
-    )
-    return any(fold(ORGANISM) in fold(text) for text in found)
+def grew(culture: Resource) -> bool:
+    """Whether its value plainly reports the organism. Labs also name it to say that it was not found."""
+    found = fold(" ".join(strings(culture.get("valueString")) + labels(culture.get("valueCodeableConcept"))))
+    return fold(ORGANISM) in found and not _DENIAL.search(found)
+
+
+def is_in_doubt(culture: Resource) -> bool:
+    """Whether it speaks of the organism in words that only a reader can weigh."""
+    return not grew(culture) and any(word in fold(str(culture)) for word in fold(ORGANISM).split())
 
 
 async def expect(params: Pneumonia, ehr: Ehr, now: datetime) -> Expectation:
@@ -84,7 +91,7 @@ async def expect(params: Pneumonia, ehr: Ehr, now: datetime) -> Expectation:
     cultures = dated(chart, await chart.observations(params.culture_code))
     risks = [
         *(("lung_disease", each, lungs) for each in (await problems(chart, params.lung_disease))[:1]),
-        *(("culture", each, each.look) for each in cultures if each.time >= cultured and _grew(each)),
+        *(("culture", each, each.look) for each in cultures if each.time >= cultured and grew(each.resource)),
         *(
             ("antibiotics", each, each.look)
             for each in await orders(chart, ANTIBIOTICS, None)
@@ -98,7 +105,7 @@ async def expect(params: Pneumonia, ehr: Ehr, now: datetime) -> Expectation:
         )
         return Expectation(branch, (course,), chart.patient)
     grown = await all_results(chart, CULTURE, params.culture_code, cultured)
-    looks = (lungs, grown, all_given(chart, ANTIBIOTICS, treated))
+    looks = (lungs, grown, all_given(chart, ANTIBIOTICS, treated, STATUSES))
     return Expectation(
         "no_risk",
         (Course("having no risk factor", writes=(await added(chart, USUAL),), looks=looks),),

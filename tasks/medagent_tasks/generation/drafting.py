@@ -15,6 +15,7 @@ from medagent_ehr.resources import Resource, covers, dig, time_field
 from medagent_ehr.rewinding import Rewinder
 from medagent_tasks.core_suite import params_for
 from medagent_tasks.expectation import Look
+from medagent_tasks.families.pneumonia_antibiotic import is_in_doubt
 from medagent_tasks.family import Params, family
 from medagent_tasks.generation.recipes import RECIPES
 from medagent_tasks.generation.survey import Survey, Timeline
@@ -66,6 +67,8 @@ class Drafter:
             ) from None
         self._check_units(look for course in expectation.courses for look in course.looks)
         _check_edges(view.records(), self._recipe.edges(now))
+        if self._name == "pneumonia_antibiotic":
+            _check_cultures(view.records())
         course = expectation.courses[0]
         records = [record.get("id") for record in _deciding(course.looks)]
         draft = Draft(params, now, expectation.branch, repr((params, course.because, course.answer, records)))
@@ -126,6 +129,11 @@ def _check_edges(records: Iterable[Resource], edges: list[datetime]) -> None:
             low, high, _ = covered.in_zone(zone_of(edges[0]))
             if any(low < milliseconds(edge) < high for edge in edges):
                 raise Unfit("a record is dated too roughly to tell whether it is inside the rule's window")
+
+
+def _check_cultures(records: Iterable[Resource]) -> None:
+    if any(record["resourceType"] == "Observation" and is_in_doubt(record) for record in records):
+        raise Unfit("a culture speaks of Pseudomonas without plainly reporting its growth")
 
 
 class _Witness(Wrapper):
