@@ -14,7 +14,7 @@ install: .venv/.installed
 
 ## Tests that need Node, Chromium, llama.cpp or outside data skip where that is missing.
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal --quiet $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile --quiet $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from medagent_ehr.errors import InputError
 from medagent_graders.statistics import Estimate, Tries, mcnemar, mean_difference
-from medagent_harness.manifest import RECORDS_BEFORE_WRITES, Manifest
+from medagent_harness.manifest import Manifest
 from medagent_harness.results import VerdictName, results, tries_by_task
 from medagent_harness.run_folder import RunFolder
 from medagent_harness.settings import flag_of
@@ -117,7 +117,7 @@ def _settings(manifest: Manifest) -> dict[str, Any]:
     chat = {"one conversation": manifest.shared_conversation}
     return (
         flags
-        | {name: each for name, each in manifest.conditions().items() if name != RECORDS_BEFORE_WRITES}
+        | manifest.conditions()
         | chat
         | {f"the code ({name})": each for name, each in manifest.code.items()}
     )

@@ -10,7 +10,6 @@ from pydantic import BaseModel, Field, computed_field
 
 from medagent_ehr import VERSION
 from medagent_ehr.protocol import EhrInfo
-from medagent_ehr.sources import is_url
 from medagent_graders.answer_key import GRADER_VERSIONS, AnswerKey
 from medagent_harness.files import redacted_setting
 from medagent_harness.settings import OPERATIONAL, Settings, flag_of
@@ -18,7 +17,6 @@ from medagent_tasks import paper
 from medagent_tasks.task import TaskSet, fingerprint
 
 RUN_FORMAT = 1
-RECORDS_BEFORE_WRITES = "--writes commit resumes only once the server is restored, and --ehr's record count"
 
 _PACKAGES = ("medagent_ehr", "medagent_server", "medagent_tasks", "medagent_graders", "medagent_harness")
 # Names of files. What counts is what is in them, which the hashes hold.
@@ -92,8 +90,6 @@ class Manifest(BaseModel):
     def conditions(self) -> dict[str, Any]:
         """What two halves of one run must share, by the name that a user knows it by."""
         settings = {flag_of(k): v for k, v in self.settings.items() if k not in (*OPERATIONAL, *_PLACES)}
-        if self.settings.get("writes") == "commit" and is_url(self.ehr.source):
-            settings[RECORDS_BEFORE_WRITES] = sum(self.ehr.counts.values())
         return settings | {
             "--agent": self.agent,
             "--tasks (hash)": self.tasks.hash,

@@ -32,7 +32,9 @@ REPORT = "report.html"
 class RunFolder:
     def __init__(self, path: Path) -> None:
         if not (path / MANIFEST).is_file():
-            raise InputError(f"{path} is not a run folder: it has no {MANIFEST}. Give the --out of a run.")
+            inside = next((found.parent for found in path.glob(f"*/{MANIFEST}")), None)
+            mend = f"Give one of the runs in it, such as {inside}" if inside else "Give the --out of a run"
+            raise InputError(f"{path} is not a run folder: it has no {MANIFEST}. {mend}.")
         content = read_json(path / MANIFEST)
         if isinstance(found := dig(content, "format"), int) and found > RUN_FORMAT:
             raise InputError(
@@ -154,13 +156,23 @@ def _settle(path: Path, manifest: Manifest) -> None:
 
 
 def _check_same_run(there: RunFolder, manifest: Manifest) -> None:
+    was, found = there.manifest.ehr, manifest.ehr
+    if (
+        there.manifest.settings.get("writes") == "commit"
+        and was.source == found.source
+        and was.counts != found.counts
+    ):
+        raise InputError(
+            f"{there.path} holds a run with --writes commit, and {found.source} has been written to since it began. "
+            "It resumes only once the server is restored. Restore it, or choose another --out."
+        )
     before, now = there.manifest.conditions(), manifest.conditions()
-    before["what is right on the EHR (hash)"] = there.manifest.ehr.answers
-    now["what is right on the EHR (hash)"] = manifest.ehr.answers
+    before["what is right on the EHR (hash)"] = was.answers
+    now["what is right on the EHR (hash)"] = found.answers
     for name, value in before.items():
         if now.get(name) != value:
-            was, asked = (orjson.dumps(each).decode() for each in (value, now.get(name)))
+            old, new = (orjson.dumps(each).decode() for each in (value, now.get(name)))
             raise InputError(
-                f"{there.path} holds another run: {name} is {was} there and {asked} here. Use the same settings "
+                f"{there.path} holds another run: {name} is {old} there and {new} here. Use the same settings "
                 "to resume it, or choose another --out."
             )

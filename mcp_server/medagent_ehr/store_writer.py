@@ -91,7 +91,9 @@ def write_store(path: Path, resources: Iterable[Resource], origin: EhrInfo | Non
             os.fsync(file.fileno())
         partial.replace(path)
     except sqlite3.OperationalError as error:
-        raise InputError(f"Cannot write the store {path}: {error}.") from error
+        raise InputError(
+            f"Cannot write the store {path}: {error}. Its folder must be writable, and have room."
+        ) from error
     finally:
         partial.unlink(missing_ok=True)
     return info

@@ -130,7 +130,8 @@ async def _hint(ward: Ward, sample: Query) -> str:
     more = len(used) - _CODES_IN_A_HINT
     rest = f"; and {more} more, which a search without a code shows" if more > 0 else ""
     return (
-        f"This patient has never had that code. The chart uses: {'; '.join(used[:_CODES_IN_A_HINT])}{rest}."
+        "This patient has never had exactly that code. A search takes one whole code. "
+        f"The chart uses: {'; '.join(used[:_CODES_IN_A_HINT])}{rest}."
     )
 
 

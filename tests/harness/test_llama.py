@@ -2,6 +2,9 @@
 
 import pytest
 
+from medagent_harness.ablation.grid import run_grid
+from medagent_harness.progress import Progress
+from medagent_harness.run_folder import RunFolder
 from tests.support.llama import llama_server
 from tests.support.runs import played
 
@@ -12,12 +15,16 @@ def llama():
         yield flags
 
 
-async def test_a_real_model_goes_through_tasks_and_calls_tools(llama, tmp_path):
-    episodes = (await played(tmp_path, **llama, only=["age"], limit=2, max_rounds=2)).values()
+async def test_a_real_model_goes_through_a_small_grid_and_calls_tools(llama, tmp_path):
+    grid = llama | {"only": ["age"], "limit": 2, "max_rounds": 2, "results": "compact,bundle"}
+    ablation = await run_grid(grid, tmp_path, Progress())
 
-    assert [(each.model, each.outcome == "error") for each in episodes] == [("smollm2", False)] * 2
+    episodes = [episode for run in ablation.runs for episode in RunFolder(tmp_path / run.folder).episodes()]
+    assert [(each.model, each.outcome == "error") for each in episodes] == [("smollm2", False)] * 4
     assert all(each.tokens.input > each.tokens.output > 0 for each in episodes)
     assert any(each.reads for each in episodes)
+    (effect,) = ablation.effects
+    assert effect.tasks == 2 and effect.costs["tokens"] > 0
 
 
 async def test_a_real_reply_is_cut_at_the_token_cap(llama, tmp_path):

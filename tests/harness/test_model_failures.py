@@ -208,7 +208,7 @@ async def test_bad_flags_are_refused_before_a_run_folder_is_made(play, tmp_path,
 async def test_a_missing_extra_is_named(play, monkeypatch):
     monkeypatch.setitem(sys.modules, "anthropic", None)
 
-    with pytest.raises(InputError, match=r"medagent-mcp\[models\]"):
+    with pytest.raises(InputError, match=r"pip install .\.\[models\]"):
         await play(in_turn(FINISH), "anthropic")
 
 

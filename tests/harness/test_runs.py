@@ -47,7 +47,7 @@ async def test_the_reference_passes_all_of_core_on_every_surface(tmp_path, surfa
     floors = RunFolder(tmp_path).floors
     assert floors["silent"]["clinical"] == []
     assert {id.split(".")[1] for id in floors["blind"]["clinical"]} == {"blood_pressure", "referral"}
-    assert len(floors["blind"]["clinical"]) == 60
+    assert (len(floors["blind"]["clinical"]), len(floors["glance"]["clinical"])) == (60, 110)
 
 
 @pytest.mark.parametrize("surface", ["abstracted", "raw", "text"])
@@ -129,10 +129,6 @@ async def crash(client, _):
     raise RuntimeError("oops")
 
 
-async def hang(client, _):
-    await asyncio.Event().wait()
-
-
 async def babble(client, _):
     while not (await client.call_tool("fhir_patient_search")).is_error:
         pass
@@ -143,10 +139,10 @@ async def babble(client, _):
     [
         (False, nothing, "error", "never listed or called"),
         (False, crash, "error", "oops"),
-        (False, hang, "error", "before the client listed"),
+        (False, None, "error", "before the client listed"),
         (True, nothing, "invalid_action", "without calling finish"),
         (True, crash, "invalid_action", "oops"),
-        (True, hang, "limit", "seconds ran out"),
+        (True, None, "limit", "seconds ran out"),
         (True, babble, "limit", "all 3 of its tool calls"),
     ],
 )
@@ -156,9 +152,10 @@ async def test_an_agents_failure_is_told_from_a_client_that_never_started(
     async def does(client, session):
         if gets_going:
             await client.list_tools()
-        if then is hang:
-            asyncio.get_running_loop().call_soon(session.time_out)
-        await then(client, session)
+        if then is None:
+            session.time_out()  # As the clock would, without the wait.
+        else:
+            await then(client, session)
 
     episode = await only_episode(tmp_path, tasks, does, max_calls=3)
     assert episode.outcome == outcome and detail in episode.detail
