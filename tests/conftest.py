@@ -12,6 +12,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_xdist_auto_num_workers():
+    return (os.cpu_count() or 1) + 1  # Many tests wait for another process, which would leave a core idle.
+
+
 @pytest.fixture(scope="session", autouse=True)
 def medagent_home(tmp_path_factory):
     """One cache for all workers, so each cohort is built once. MEDAGENT_TEST_HOME keeps it between runs."""

@@ -26,6 +26,7 @@ def llama_server(context=2048):
     command = [server, "--model", MODEL, "--alias", "smollm2", "--chat-template-file", _TEMPLATE]
     command += ["--host", "127.0.0.1", "--port", port, "--ctx-size", context, "--parallel", 1, "--no-warmup"]
     command += ["--threads", 1, "--device", "none"]  # More threads, or BLAS, are slower on a busy machine.
+    command += ["--flash-attn", "on", "--cache-type-k", "q8_0", "--cache-type-v", "q8_0"]  # Twice as fast.
     with serving(command, port, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         url = f"http://127.0.0.1:{port}"
         while httpx.get(f"{url}/health", timeout=60).status_code == 503:
