@@ -67,6 +67,7 @@ async def _together(work: Callable[[], Coroutine[None, None, None]], workers: in
         async with asyncio.TaskGroup() as group:
             for _ in range(workers):
                 group.create_task(work())
+                await asyncio.sleep(0)  # Started in step, they would all want the CPU at once in every round.
     except ExceptionGroup as errors:
         raise causes(errors)[0] from None  # The rest are its echoes in the other workers.
 
