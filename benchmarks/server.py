@@ -11,9 +11,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, TextIO
 
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 
 from benchmarks.figures import MEDAGENT, MEDAGENT_MCP, Figure, cost_of, in_turns, ratio
 from medagent_ehr.cohorts.catalog import cohort_store
@@ -83,19 +83,20 @@ def _until_listed_when_new() -> float:
         return _until_listed([MEDAGENT_MCP], MEDAGENT_HOME=home)
 
 
-def _over_stdio(command: str, *arguments: str) -> Client:
-    return Client(StdioServerParameters(command=command, args=list(arguments), env=dict(os.environ)))
+def _over_stdio(log: TextIO, command: str, *arguments: str) -> Client:
+    server = StdioServerParameters(command=command, args=list(arguments), env=dict(os.environ))
+    return Client(stdio_client(server, log))
 
 
 async def _searches() -> tuple[float, float]:
     """Median milliseconds for ours, and for an echo of the same bytes."""
-    with tempfile.NamedTemporaryFile("w") as reply:
-        async with _over_stdio(MEDAGENT_MCP) as ours:
+    with tempfile.NamedTemporaryFile("w") as reply, tempfile.TemporaryFile("w") as log:
+        async with _over_stdio(log, MEDAGENT_MCP) as ours:
             text = text_of(await ours.call_tool("fhir_observation_search", SEARCH))
             if len(json.loads(text)["rows"]) != SEARCH["limit"]:
                 raise RuntimeError(f"The search gave {text}")
             print(text, end="", file=reply, flush=True)
-            async with _over_stdio(*BARE, "stdio", reply.name) as bare:
+            async with _over_stdio(log, *BARE, "stdio", reply.name) as bare:
                 taken: tuple[list[float], list[float]] = [], []
                 for _ in range(20):
                     for client, tool, times in zip(
