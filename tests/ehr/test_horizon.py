@@ -10,13 +10,13 @@ from medagent_ehr import horizon
 from medagent_ehr.errors import Refusal
 from medagent_ehr.horizon import Horizon
 from medagent_ehr.instants import BENCHMARK_NOW
-from medagent_ehr.query import parse_search
 from medagent_ehr.rewinding import Rewinder
 from medagent_ehr.sources import open_ehr
 from medagent_server.ward import BASE
 from tests.support.charts import MRN, NOW, ago, drug, lab, patient, record, store_of, vital
 from tests.support.hapi import hapi
 from tests.support.serving import Caller
+from tests.support.varied import query
 
 THEN, LATER = ago(days=30), "2024-03-05T09:00:00+00:00"
 SECRET = "FORETOLD"
@@ -126,7 +126,7 @@ async def open_chart(request, tmp_path):
 
 
 async def found(ehr, url):
-    page = await ehr.search(parse_search(*url.partition("?")[::2]))
+    page = await ehr.search(query(url))
     return [resource["id"] for resource in page.resources], page.total
 
 

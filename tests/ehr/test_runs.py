@@ -1,7 +1,6 @@
 """Whole runs of the reference agent on the same charts, behind each kind of EHR."""
 
 import asyncio
-import json
 import subprocess
 
 import orjson
@@ -17,6 +16,7 @@ from tests.support.charts import MRN, ago, lab, patient
 from tests.support.hapi import error, hapi
 from tests.support.medplum import medplum
 from tests.support.programs import MEDAGENT, free_port, serving
+from tests.support.runs import lines_of, manifest_of
 
 OTHER = "S1000002"
 CHARTS = [
@@ -74,19 +74,11 @@ def play(folder, tmp_path):
     return play
 
 
-def episodes(out):
-    return [json.loads(line) for line in (out / "episodes.jsonl").read_bytes().splitlines()]
-
-
 def results(out):
     return {
         it["task_id"]: (it["answer"], len(it["posts"]), *(each["passed"] for each in it["verdicts"].values()))
-        for it in episodes(out)
+        for it in lines_of(out)
     }
-
-
-def manifest(out):
-    return json.loads((out / "manifest.json").read_bytes())
 
 
 def test_reference_gives_the_same_answers_on_the_store_and_through_ehr_serve(play, folder):
@@ -97,8 +89,8 @@ def test_reference_gives_the_same_answers_on_the_store_and_through_ehr_serve(pla
     ):
         served = play(f"http://127.0.0.1:{port}/fhir/", "served")
     assert results(stored) == results(served) == RIGHT
-    assert manifest(stored)["ehr"]["digest"] == manifest(served)["ehr"]["digest"]
-    assert not manifest(served)["paper"]["data"]
+    assert manifest_of(stored)["ehr"]["digest"] == manifest_of(served)["ehr"]["digest"]
+    assert not manifest_of(served)["paper"]["data"]
 
 
 def test_reference_gives_the_same_answers_on_medplum(play):
@@ -128,19 +120,19 @@ def test_a_snapshot_gives_the_same_verdicts_and_keeps_paper_data(play, tmp_path,
             import_store(sources, tmp_path / "snapshot.sqlite")
     copy = play(tmp_path / "snapshot.sqlite", "copy")
     assert results(copy) == results(live) == RIGHT
-    assert manifest(copy)["paper"]["data"] is manifest(live)["paper"]["data"] is True
-    assert manifest(copy)["ehr"] | {"source": server.base} == manifest(live)["ehr"]
+    assert manifest_of(copy)["paper"]["data"] is manifest_of(live)["paper"]["data"] is True
+    assert manifest_of(copy)["ehr"] | {"source": server.base} == manifest_of(live)["ehr"]
 
 
 def test_a_server_that_fails_midway_gives_errors_that_a_resume_mends(play, tmp_path):
     log = tmp_path / "run" / "episodes.jsonl"
 
     def fail_after_three_episodes(_, answer):
-        return error(500, "Out of memory") if log.exists() and len(episodes(log.parent)) >= 3 else answer
+        return error(500, "Out of memory") if log.exists() and len(lines_of(log.parent)) >= 3 else answer
 
     with hapi(CHARTS) as server:
         server.meddle = fail_after_three_episodes
-        played = episodes(play(server.base, concurrency=1))
+        played = lines_of(play(server.base, concurrency=1))
         assert [it["outcome"] for it in played] == ["finished"] * 3 + ["error"] * (len(TASKS) - 3)
         assert all("Out of memory" in it["detail"] and not it.get("verdicts") for it in played[3:])
         server.meddle = lambda _, answer: answer

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.support.saved_runs import lines_of, medagent
+from tests.support.runs import lines_of
+from tests.support.saved_runs import medagent
 
 
 @pytest.fixture(scope="module")

@@ -11,12 +11,7 @@ from medagent_server.ward import BASE
 from tests.support.charts import MRN
 from tests.support.grading import NOTE, REFERRAL
 from tests.support.providers import call, provider
-from tests.support.runs import manifest_of, small_suite
-
-
-@pytest.fixture(scope="module")
-def tasks(tmp_path_factory):
-    return small_suite(tmp_path_factory.mktemp("suite"))
+from tests.support.runs import manifest_of
 
 
 class Listener(Progress):

@@ -1,5 +1,4 @@
 import asyncio
-import json
 import re
 import subprocess
 import sys
@@ -8,6 +7,7 @@ import pytest
 
 import medagent_harness
 from medagent_harness import InputError, ProviderFault, open_suite, run_suite
+from tests.support.runs import manifest_of
 
 PRESSURE = "core.blood_pressure.1"
 
@@ -51,7 +51,7 @@ async def test_a_function_is_run_through_a_suite_and_gets_verdicts_by_name(tmp_p
     results = await run_suite(chart_the_pressure, out=tmp_path, only=[PRESSURE], trials=2)
     assert [(result.task_id, result.trial) for result in results] == [(PRESSURE, 1), (PRESSURE, 2)]
     assert all(passed(result) == {"official": True, "clinical": True} for result in results)
-    assert json.loads((tmp_path / "manifest.json").read_text())["agent"] == "python:chart_the_pressure"
+    assert manifest_of(tmp_path)["agent"] == "python:chart_the_pressure"
     assert (tmp_path / "summary.json").exists()
 
 

@@ -13,12 +13,7 @@ from medagent_tasks.task_file import load_tasks
 from tests.support.charts import MRN, patient
 from tests.support.hapi import error, hapi
 from tests.support.reviewing import RAW_ORDER
-from tests.support.runs import played, small_suite
-
-
-@pytest.fixture(scope="module")
-def tasks(tmp_path_factory):
-    return small_suite(tmp_path_factory.mktemp("suite"))
+from tests.support.runs import played
 
 
 @pytest.fixture

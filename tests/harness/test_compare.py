@@ -2,14 +2,10 @@ import json
 
 import pytest
 
-from tests.support.saved_runs import ERROR, edit, edit_manifest, lines_of, medagent, saved_runs, write_lines
+from tests.support.runs import lines_of
+from tests.support.saved_runs import ERROR, edit, edit_manifest, medagent, write_lines
 
 FAILED = {"verdicts": {"clinical": {"passed": False}, "official": {"passed": False}}}
-
-
-@pytest.fixture
-def runs(tmp_path_factory):
-    return saved_runs(tmp_path_factory)
 
 
 def contrasts(*runs):

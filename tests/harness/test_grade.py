@@ -6,25 +6,10 @@ from pathlib import Path
 import pytest
 
 from tests.support.charts import ago, lab, patient, store_of
-from tests.support.runs import manifest_of
-from tests.support.saved_runs import (
-    ERROR,
-    edit,
-    edit_manifest,
-    lines_of,
-    medagent,
-    saved_runs,
-    summary_of,
-    tally,
-    write_lines,
-)
+from tests.support.runs import lines_of, manifest_of, summary_of
+from tests.support.saved_runs import ERROR, edit, edit_manifest, medagent, tally, write_lines
 
 AGE = {"task_id": "small.age", "outcome": "finished", "answer": [72], "posts": []}
-
-
-@pytest.fixture
-def runs(tmp_path_factory):
-    return saved_runs(tmp_path_factory)
 
 
 @pytest.fixture

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from tests.support.charts import MRN, NOW, ago, lab, patient, store_of
-from tests.support.saved_runs import lines_of, medagent, write_lines
+from tests.support.runs import lines_of
+from tests.support.saved_runs import medagent, write_lines
 
 BASE = "http://ehr.example:9090/v4/fhir/"
 TASKS = [

@@ -1,4 +1,3 @@
-import json
 import os
 import re
 
@@ -11,6 +10,7 @@ from medagent_harness.agents.interactive import default_folder, serve_interactiv
 from medagent_harness.run_folder import RunFolder
 from medagent_harness.settings import Settings
 from tests.support.programs import MEDAGENT
+from tests.support.runs import summary_of
 from tests.support.stdio import stdio_server
 
 
@@ -46,7 +46,7 @@ def test_a_chat_goes_through_a_suite_across_a_kill_and_an_early_exit(tmp_path):
         server.call("next_task")
         server.process.terminate()
         server.process.wait(60)
-    assert json.loads((tmp_path / "summary.json").read_text())["episodes"] == 2
+    assert summary_of(tmp_path)["episodes"] == 2
 
     with chat(*flags) as server:
         server.call("next_task")
@@ -57,7 +57,7 @@ def test_a_chat_goes_through_a_suite_across_a_kill_and_an_early_exit(tmp_path):
             "status": "done",
             "message": "No task is left. Tell the user, and stop.",
         }
-        assert json.loads((tmp_path / "summary.json").read_text())["episodes"] == 4
+        assert summary_of(tmp_path)["episodes"] == 4
         assert server.leave() == 0
 
     folder = RunFolder(tmp_path)
@@ -85,7 +85,7 @@ def test_it_answers_while_the_cohort_builds_and_waits_its_turn_for_the_folder(tm
         other_run.release()
         assert server.call("next_task")["number"] == 1
         assert server.leave() == 0
-    assert json.loads((out / "summary.json").read_text())["episodes"] == 0
+    assert summary_of(out)["episodes"] == 0
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from medagent_ehr.errors import InputError
 from medagent_harness.memory import MAX_LESSON_CHARACTERS, MAX_LESSONS, Memory
 from tests.support.providers import Failure, call, provider
-from tests.support.runs import manifest_of, passed, played, small_suite
+from tests.support.runs import manifest_of, passed, played, summary_of
 
 LESSON = "Give an age as a bare number."
 
@@ -21,10 +21,6 @@ def forgetful_model(asked):
     born = date.fromisoformat(json.loads(asked.last)["rows"][0]["birthdate"])
     age = 2023 - born.year - ((born.month, born.day) > (11, 13))
     return call("finish", answer=json.dumps([age if LESSON in asked.system else f"{age} years"]))
-
-
-def leaked_in(out):
-    return json.loads((out / "summary.json").read_text())["leaked"]
 
 
 async def test_a_lesson_learned_on_train_helps_on_test_and_an_overlap_is_flagged(tmp_path):
@@ -41,7 +37,7 @@ async def test_a_lesson_learned_on_train_helps_on_test_and_an_overlap_is_flagged
     assert len(before) + len(training) == 30 and file.read_bytes() == learned
     memory = Memory.read(file, "--memory")
     assert (memory.lessons, memory.sources) == ([LESSON], {first})
-    assert [leaked_in(tmp_path / run) for run in ("learn", "after", "leaky")] == [[], [], [first]]
+    assert [summary_of(tmp_path / run)["leaked"] for run in ("learn", "after", "leaky")] == [[], [], [first]]
     assert first in (tmp_path / "leaky" / "report.html").read_text()
     assert manifest_of(tmp_path / "after")["memory_hash"]
     (request,) = [asked.task for asked in mock.asked if not asked.tools]
@@ -52,7 +48,7 @@ async def test_a_lesson_learned_on_train_helps_on_test_and_an_overlap_is_flagged
     )
 
 
-async def test_a_lesson_that_was_owed_is_learned_on_resuming_and_a_second_trial_is_a_leak(tmp_path):
+async def test_a_lesson_that_was_owed_is_learned_on_resuming_and_a_second_trial_is_a_leak(tmp_path, tasks):
     file, down = tmp_path / "lessons.txt", [True]
 
     def script(asked):
@@ -60,7 +56,7 @@ async def test_a_lesson_that_was_owed_is_learned_on_resuming_and_a_second_trial_
 
     with provider(script) as mock:
         settings = {
-            "tasks": small_suite(tmp_path),
+            "tasks": tasks,
             "only": ["age"],
             "trials": 2,
             "learn_memory": str(file),

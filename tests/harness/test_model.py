@@ -12,7 +12,7 @@ from tests.support.providers import Call, Failure, Reply, call, in_turn
 from tests.support.runs import passed, played
 from tests.support.wires import REPORTED_MODEL
 
-play, suite = models.play, models.suite
+play = models.play
 
 LOOK = call("fhir_patient_search", mrn=MRN)
 FINISH = call("finish", answer="[72]")

@@ -13,7 +13,7 @@ from tests.support.models import KEY, WIRES
 from tests.support.programs import free_port
 from tests.support.providers import HANG_UP, Failure, Reply, call, in_turn
 
-play, suite = models.play, models.suite
+play = models.play
 
 FINISH = call("finish", answer="[72]")
 VARIABLES = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY", "google": "GOOGLE_API_KEY"}

@@ -9,11 +9,8 @@ import pytest
 
 from medagent_ehr.errors import InputError
 from medagent_harness.agents.presets import PRESETS
-from medagent_harness.progress import Progress
-from medagent_harness.run_folder import RunFolder
-from medagent_harness.runner import run
-from medagent_harness.settings import Settings
 from tests.support import plain_client
+from tests.support.runs import played
 
 
 @pytest.fixture
@@ -26,8 +23,7 @@ def play(tmp_path, monkeypatch):
             library = Path(plain_client.__file__).read_text().partition("if __name__")[0]
             stand_in.write_text(f"#!{sys.executable} -S\n{library}\n{code}")
             stand_in.chmod(0o755)
-        await run(Settings.of(agent=preset, only=["core.age.1"]), tmp_path / "run", Progress())
-        return next(RunFolder(tmp_path / "run").episodes())
+        return (await played(tmp_path / "run", agent=preset, only=["core.age.1"]))["core.age.1"]
 
     return play
 

@@ -2,12 +2,12 @@ import csv
 
 import pytest
 
-from tests.support.saved_runs import ERROR, edit, edit_manifest, medagent, saved_runs
+from tests.support.saved_runs import ERROR, edit, edit_manifest, medagent
 
 
 @pytest.fixture
-def run(tmp_path_factory):
-    return saved_runs(tmp_path_factory).copy()
+def run(runs):
+    return runs.copy()
 
 
 def rows_of(run):

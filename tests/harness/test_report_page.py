@@ -6,14 +6,13 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.programs import program
-from tests.support.saved_runs import ERROR, edit, edit_manifest, medagent, saved_runs
+from tests.support.saved_runs import ERROR, edit, edit_manifest, medagent
 
 MARKUP = '</script><!--<script><img src=x onerror="document.title=1"><b id="planted">'
 
 
 @pytest.fixture(scope="module")
-def reports(tmp_path_factory):
-    runs = saved_runs(tmp_path_factory)
+def reports(runs):
     said = [{"role": "assistant", "text": MARKUP}, {"role": "tool", "name": MARKUP, "text": "x" * 9000}]
     posts = [{"path": MARKUP, "accepted": True, "body": {"valueString": MARKUP}, "rationale": MARKUP}]
     odd = {

@@ -14,12 +14,7 @@ from medagent_harness.run_folder import RunFolder
 from tests.support.charts import lab, patient, store_of
 from tests.support.forked import started
 from tests.support.programs import MEDAGENT
-from tests.support.runs import played, small_suite
-
-
-@pytest.fixture(scope="module")
-def tasks(tmp_path_factory):
-    return small_suite(tmp_path_factory.mktemp("suite"))
+from tests.support.runs import played
 
 
 def whole_lines(out):

@@ -12,14 +12,9 @@ from medagent_harness.settings import Settings
 from medagent_harness.stage import open_stage
 from medagent_server.ward import BASE
 from tests.support.charts import MRN, NOW, patient, store_of
-from tests.support.runs import manifest_of, passed, played, small_suite
+from tests.support.runs import manifest_of, passed, played
 
 PRESSURE = {"patient": MRN, "code": "BP", "value": "118/77 mmHg"}
-
-
-@pytest.fixture(scope="module")
-def tasks(tmp_path_factory):
-    return small_suite(tmp_path_factory.mktemp("suite"))
 
 
 @dataclass

@@ -12,24 +12,10 @@ from medagent_harness.report.terminal import print_summary
 from medagent_harness.report.wording import percent
 from medagent_harness.run_folder import RunFolder
 from medagent_harness.summary import summarize
-from tests.support.saved_runs import (
-    ERROR,
-    edit,
-    edit_manifest,
-    lines_of,
-    medagent,
-    saved_runs,
-    summary_of,
-    tally,
-    write_lines,
-)
+from tests.support.runs import lines_of, summary_of
+from tests.support.saved_runs import ERROR, edit, edit_manifest, medagent, tally, write_lines
 
 FAILED = {"clinical": {"passed": False, "cause": "wrong_value"}, "official": {"passed": False}}
-
-
-@pytest.fixture
-def runs(tmp_path_factory):
-    return saved_runs(tmp_path_factory)
 
 
 def reported(run):

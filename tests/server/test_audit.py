@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 from medagent_harness.cli.app import app
 from medagent_server.review import audit
 from medagent_server.review.state import State
-from tests.support.charts import MRN, store_of
-from tests.support.reviewing import CHART, reviewing, trail
+from tests.support.charts import MRN
+from tests.support.reviewing import chart_file, reviewing, trail
 
 
 def command(*arguments):
@@ -41,17 +41,16 @@ def rehashed(line):
 
 
 async def test_every_read_proposal_decision_edit_and_write_is_there_with_who(tmp_path):
-    with closing(store_of(tmp_path, CHART)) as store:
-        async with reviewing(tmp_path, store.path) as review:
-            await review.call("fhir_observation_search", patient=MRN, code="K")
-            first, second, nia = (
-                await review.propose(),
-                await review.propose(dose_value=1),
-                await review.reviewer(),
-            )
-            await nia.decide(first, edit="fields", dose_value="20")
-            await nia.decide(second, "reject", reason="One is enough.")
-            entries = trail(review.state)
+    async with reviewing(tmp_path, chart_file(tmp_path)) as review:
+        await review.call("fhir_observation_search", patient=MRN, code="K")
+        first, second, nia = (
+            await review.propose(),
+            await review.propose(dose_value=1),
+            await review.reviewer(),
+        )
+        await nia.decide(first, edit="fields", dose_value="20")
+        await nia.decide(second, "reject", reason="One is enough.")
+        entries = trail(review.state)
     assert [
         (each["actor"], each["event"], each.get("proposal")) for each in entries if each["event"] != "viewed"
     ] == [

@@ -1,13 +1,15 @@
 import asyncio
+from contextlib import aclosing
 
 import pytest
 
-from tests.support.serving import calculating
+from tests.support.serving import Caller
 
 
 @pytest.fixture
 async def call():
-    async with calculating() as caller:
+    caller = Caller(None)
+    async with aclosing(caller.calculator):
         yield caller
 
 

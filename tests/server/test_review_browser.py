@@ -9,10 +9,10 @@ from mcp import Client, StdioServerParameters
 from playwright.async_api import async_playwright, expect
 
 from medagent_server.review.state import State
-from tests.support.charts import MRN, store_of
+from tests.support.charts import MRN
 from tests.support.medplum import medplum
 from tests.support.programs import MEDAGENT, MEDAGENT_MCP, free_port, program, serving
-from tests.support.reviewing import CHART, PASSWORD, POTASSIUM, add_account
+from tests.support.reviewing import CHART, PASSWORD, POTASSIUM, add_account, chart_file
 
 OFFLINE = [
     "--disable-background-networking",
@@ -29,10 +29,7 @@ async def test_an_order_is_proposed_edited_approved_and_found(tmp_path, ehr):
     with closing(State(folder, create=True)) as state:
         add_account(state, "nia")
     with ExitStack() as stack:
-        if ehr == "medplum":
-            source = stack.enter_context(medplum(CHART))
-        else:
-            source = stack.enter_context(closing(store_of(tmp_path, CHART))).path
+        source = stack.enter_context(medplum(CHART)) if ehr == "medplum" else chart_file(tmp_path)
         serve = [MEDAGENT, "review", "serve", "--state", folder, "--port", port]
         stack.enter_context(serving(serve, port, stderr=subprocess.DEVNULL))
         flags = ["--ehr", source, "--writes", "review", "--state", folder]

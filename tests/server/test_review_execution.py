@@ -19,8 +19,7 @@ from medagent_server.review.orders import IDENTIFIER_SYSTEM
 from medagent_server.review.proposals import CLOSED, OPEN
 from medagent_server.review.state import State
 from tests.support import crashing, hapi
-from tests.support.charts import store_of
-from tests.support.reviewing import CHART, reviewing, trail, words
+from tests.support.reviewing import CHART, chart_file, reviewing, trail, words
 
 
 @pytest.fixture
@@ -205,8 +204,7 @@ async def test_two_review_pages_on_one_folder_write_once(review, server):
 
 @pytest.mark.parametrize("remote", [False, True])
 async def test_after_a_kill_at_any_step_nothing_is_lost_or_written_twice(tmp_path, server, remote):
-    with closing(store_of(tmp_path, CHART)) as store:
-        source = server.base if remote else str(store.path)
+    source = server.base if remote else str(chart_file(tmp_path))
     crashes = multiprocessing.get_context("spawn")
     left_as = set()
     with crashes.Pool(1) as pool:

@@ -1,23 +1,18 @@
-"""Fixtures that put a scripted model through tasks on the small chart."""
+"""A fixture that puts a scripted model through tasks on the small chart."""
 
 import itertools
 
 import pytest
 
 from tests.support.providers import provider
-from tests.support.runs import played, small_suite
+from tests.support.runs import played
 
 WIRES = ["openai", "responses", "anthropic", "google"]
 KEY = "sk-not-a-real-key-0123456789"
 
 
-@pytest.fixture(scope="module")
-def suite(tmp_path_factory):
-    return small_suite(tmp_path_factory.mktemp("suite"))
-
-
 @pytest.fixture
-def play(suite, tmp_path, monkeypatch):
+def play(tasks, tmp_path, monkeypatch):
     """`await play(script, wire, **settings)` gives the first episode, and the requests that the model got.
 
     The developer's own keys and addresses are put away, and back-off is made short."""
@@ -34,7 +29,7 @@ def play(suite, tmp_path, monkeypatch):
                 monkeypatch.setenv("OPENAI_BASE_URL", f"{mock.url}/v1")
                 monkeypatch.setenv("OPENAI_API_KEY", KEY)
                 flags = {"model": f"openai:{name}"}
-            episodes = await played(next(folders), **{"tasks": suite, "only": ["age"]} | flags | settings)
+            episodes = await played(next(folders), **{"tasks": tasks, "only": ["age"]} | flags | settings)
         return next(iter(episodes.values())), mock.asked
 
     return play

@@ -39,3 +39,11 @@ def passed(episodes, verdict="clinical"):
 
 def manifest_of(out):
     return json.loads((out / "manifest.json").read_text())
+
+
+def lines_of(out):
+    return [json.loads(line) for line in (out / "episodes.jsonl").read_bytes().splitlines()]
+
+
+def summary_of(out):
+    return json.loads((out / "summary.json").read_text())

@@ -14,7 +14,7 @@ from unittest.mock import patch
 import pytest
 
 from medagent_harness.cli.app import main
-from tests.support.runs import played, small_suite
+from tests.support.runs import lines_of, manifest_of, played, small_suite
 
 
 class Done(NamedTuple):
@@ -33,12 +33,14 @@ def medagent(*arguments):
     argv = ["medagent", *map(str, arguments)]
     with (
         patch("sys.argv", argv),
+        patch("signal.signal"),  # The test runner keeps its own handlers, and its garbage.
+        patch("gc.freeze"),
         redirect_stdout(out),
         redirect_stderr(err),
         pytest.raises(SystemExit) as left,
     ):
         main()
-    return Done(left.value.code or 0, out.getvalue(), err.getvalue())
+    return Done(left.value.code, out.getvalue(), err.getvalue())
 
 
 class SavedRuns:
@@ -61,17 +63,6 @@ class SavedRuns:
         return Path(mkdtemp(dir=self._folder))
 
 
-_saved_runs = cache(SavedRuns)
-
-
-def saved_runs(tmp_path_factory):
-    return _saved_runs(tmp_path_factory.getbasetemp())
-
-
-def lines_of(run):
-    return [json.loads(line) for line in (run / "episodes.jsonl").read_text().splitlines()]
-
-
 def write_lines(path, lines):
     path.write_text("".join((line if isinstance(line, str) else json.dumps(line)) + "\n" for line in lines))
     return path
@@ -85,15 +76,11 @@ def edit(run, **changes):
 
 
 def edit_manifest(run, **changes):
-    manifest = json.loads((run / "manifest.json").read_text())
+    manifest = manifest_of(run)
     for name, change in changes.items():
         manifest[name] = manifest[name] | change if isinstance(change, dict) else change
     (run / "manifest.json").write_text(json.dumps(manifest))
     return run
-
-
-def summary_of(run):
-    return json.loads((run / "summary.json").read_text())
 
 
 def tally(rate):

@@ -1,7 +1,6 @@
 """A server on a small chart, and calls to it through a real MCP client."""
 
 import json
-from contextlib import aclosing, asynccontextmanager
 
 from mcp import Client
 
@@ -42,10 +41,3 @@ class Caller:
 
     async def values(self, tool, key="value", **arguments):
         return [row.get(key) for row in (await self(tool, **arguments))["rows"]]
-
-
-@asynccontextmanager
-async def calculating(ehr=None, **options):
-    caller = Caller(ehr, **options)
-    async with aclosing(caller.calculator):
-        yield caller

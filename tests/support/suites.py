@@ -27,11 +27,13 @@ class Bench:
     keys: dict
 
     def of(self, family, *branches):
-        return [
+        keys = [
             key
             for key in self.keys.values()
             if key.task.family == family and (not branches or key.expected.branch in branches)
         ]
+        assert keys, f"no task is of {family} {branches}, so a loop over them would check nothing"
+        return keys
 
     async def play(self, key, script="reference", *, edit=None, **settings):
         """The graded episode. `edit(tool, arguments)` gives the arguments of the calls to make in place of one."""
