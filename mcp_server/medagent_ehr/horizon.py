@@ -8,8 +8,9 @@ from medagent_ehr.errors import Refusal
 from medagent_ehr.instants import milliseconds, offset, zone_of
 from medagent_ehr.matching import Criterion, criteria, select
 from medagent_ehr.parameters import parameters_of, sort_parameter
+from medagent_ehr.patients import follow_chains
 from medagent_ehr.protocol import Ehr, Page, Wrapper
-from medagent_ehr.query import Query, escape, without_chains
+from medagent_ehr.query import Query, escape
 from medagent_ehr.resources import Resource
 from medagent_ehr.rewinding import Rewinder
 
@@ -30,7 +31,7 @@ class Horizon(Wrapper):
     async def search(self, query: Query) -> Page:
         # A server would answer a type or a parameter that is not known here from its whole chart.
         parameters_of(query.kind)
-        query = await self._without_chains(query)
+        query = await follow_chains(self, query)
         wanted = criteria(query)
         if any(not each.alternatives and not each.modifier for each in wanted):
             return Page([], 0)
@@ -50,17 +51,6 @@ class Horizon(Wrapper):
     async def read(self, kind: str, id: str) -> Resource | None:
         page = await self.search(Query(kind, (("_id", escape(id)),)))
         return next(iter(page.resources), None)
-
-    async def _without_chains(self, query: Query) -> Query:
-        chained: list[Query] = []
-
-        def note(patients: Query) -> list[str]:
-            chained.append(patients)
-            return []
-
-        without_chains(query, note)
-        ids = {each: [found["id"] for found in (await self.search(each)).resources] for each in chained}
-        return without_chains(query, ids.__getitem__) if ids else query
 
     def _is_unmoved(self, wanted: Criterion) -> bool:
         """Whether a filter says the same of a record as stored and as rewound."""

@@ -7,9 +7,10 @@ from uuid import uuid4
 
 from medagent_ehr.errors import Refusal
 from medagent_ehr.matching import select
+from medagent_ehr.patients import follow_chains
 from medagent_ehr.posts import fhir_error
 from medagent_ehr.protocol import Ehr, Page, Receipt, Wrapper, Write
-from medagent_ehr.query import Query, escape, parse_search, without_chains
+from medagent_ehr.query import Query, escape, parse_search
 from medagent_ehr.resources import Resource, patient_id
 
 
@@ -70,13 +71,5 @@ class Overlay(Wrapper):
     async def _matches(self, query: Query) -> list[Resource]:
         if not (candidates := self._shelf.resources(query.kind)):
             return []
-        whole = replace(await self._without_chains(query), sort=(), count=None, offset=0)
+        whole = replace(await follow_chains(self.inner, query), sort=(), count=None, offset=0)
         return select(whole, candidates).resources
-
-    async def _without_chains(self, query: Query) -> Query:
-        """`without_chains` cannot wait for an answer, so a first pass learns what it will ask."""
-        answers: dict[Query, list[str]] = {}
-        without_chains(query, lambda asked: answers.setdefault(asked, []))
-        for asked, ids in answers.items():
-            ids += [patient["id"] for patient in (await self.inner.search(asked)).resources]
-        return without_chains(query, answers.__getitem__)

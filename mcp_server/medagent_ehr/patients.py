@@ -1,8 +1,8 @@
-"""Find the one patient whom an MRN or a resource id names."""
+"""Find the patients whom an MRN, a resource id or a chained filter names."""
 
 from medagent_ehr.errors import Refusal
 from medagent_ehr.protocol import Ehr
-from medagent_ehr.query import Query, escape
+from medagent_ehr.query import Query, escape, without_chains
 from medagent_ehr.resources import Resource, mrn
 
 
@@ -19,3 +19,12 @@ async def find_patient(ehr: Ehr, name: str) -> Resource | None:
         ids = ", ".join(str(patient.get("id")) for patient in found)
         raise Refusal(f'{len(found)} patients share the identifier "{name}". Name one by its id: {ids}.')
     return found[0] if found else None
+
+
+async def follow_chains(ehr: Ehr, query: Query) -> Query:
+    """`without_chains` cannot wait for an answer, so a first pass learns what it will ask."""
+    answers: dict[Query, list[str]] = {}
+    without_chains(query, lambda asked: answers.setdefault(asked, []))
+    for asked, ids in answers.items():
+        ids += [patient["id"] for patient in (await ehr.search(asked)).resources]
+    return without_chains(query, answers.__getitem__)
