@@ -1,20 +1,17 @@
 """An `Ehr` as a read-only FHIR endpoint at /fhir/, for code written for the benchmark's container."""
 
-import os
 import re
-import socket
 
 import orjson
-import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from medagent_ehr import rest
+from medagent_ehr import loopback, rest
 from medagent_ehr.cohorts.catalog import Notify
-from medagent_ehr.errors import EhrFault, InputError, Refusal
+from medagent_ehr.errors import EhrFault, Refusal
 from medagent_ehr.protocol import Ehr
 from medagent_ehr.resources import Resource
 from medagent_ehr.sources import open_ehr
@@ -31,21 +28,11 @@ _STATUS_MESSAGES = {
 
 async def serve(source: str, port: int, notify: Notify) -> None:
     """Answer on loopback until interrupted."""
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise InputError(
-            f"Port {port} cannot be had: {os.strerror(error.errno or 0)}. Try another --port."
-        ) from None
-    with listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    with loopback.listen(port, f"Port {port} cannot be had") as listener:
         async with open_ehr(source, notify) as ehr:
             await ehr.info()  # Counting a large server's records must not fall on the first request.
-            notify(f"Serving FHIR, read-only, at http://127.0.0.1:{listener.getsockname()[1]}{BASE_PATH}/")
-            config = uvicorn.Config(
-                fhir_app(ehr), lifespan="off", log_config=None, access_log=False, ws="none"
-            )
-            await uvicorn.Server(config).serve([listener])
+            notify(f"Serving FHIR, read-only, at {loopback.address_of(listener)}{BASE_PATH}/")
+            await loopback.serve(fhir_app(ehr), listener)
 
 
 def fhir_app(ehr: Ehr) -> Starlette:

@@ -1,13 +1,10 @@
 """The review page."""
 
 import asyncio
-import os
-import socket
 from contextlib import aclosing, closing
 from pathlib import Path
 from typing import Any
 
-import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -16,6 +13,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from medagent_ehr import loopback
 from medagent_ehr.errors import EhrFault, InputError, Refusal, tell
 from medagent_server.raw import parse_json
 from medagent_server.review import audit, orders
@@ -33,31 +31,21 @@ PAGE_SIZE = 50
 
 async def serve(folder: Path, port: int) -> None:
     """Answer on loopback until interrupted."""
-    with closing(State(folder, create=True)) as state, _listener(port) as listener:
+    with (
+        closing(State(folder, create=True)) as state,
+        loopback.listen(port, f"The review page cannot have port {port}") as listener,
+    ):
         async with aclosing(Desk(state)) as desk:
             if not Accounts(state).names():
                 tell(f"Nobody can sign in yet. Run: medagent review add-user NAME --state {state.folder}")
-            address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            address = loopback.address_of(listener)
             state.set_fact("page", address)
             tell(f"The review page is at {address}/")
-            config = uvicorn.Config(
-                review_app(desk), lifespan="off", log_config=None, access_log=False, ws="none"
-            )
             writing = asyncio.create_task(desk.keep_writing())
             try:
-                await uvicorn.Server(config).serve([listener])
+                await loopback.serve(review_app(desk), listener)
             finally:
                 writing.cancel()
-
-
-def _listener(port: int) -> socket.socket:
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        reason = os.strerror(error.errno or 0)
-        raise InputError(f"The review page cannot have port {port}: {reason}. Try another --port.") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def review_app(desk: Desk) -> ASGIApp:
