@@ -51,7 +51,7 @@ def interactive_run(
     ehr: str | None, tasks: str | None, only: str | None, limit: int | None, out: Path | None
 ) -> Launch:
     from medagent_harness.agents.interactive import check_at_once, default_folder
-    from medagent_harness.settings import Settings
+    from medagent_harness.settings import Settings, names_in
     from medagent_tasks.task_file import SUITES
 
     flags = {
@@ -60,8 +60,7 @@ def interactive_run(
         "ehr": _source(ehr),
         "limit": limit,
     }
-    names = None if only is None else [name.strip() for name in only.split(",") if name.strip()] or [only]
-    check_at_once(settings := Settings.of(**flags, only=names))
+    check_at_once(settings := Settings.of(**flags, only=names_in(only)))
     folder = _whole(out or default_folder(settings))
     note = f'Then ask it to "call next_task and do every task". The scores will be in {folder}.'
     return Launch("medagent", ["run", *_flags(**flags, only=only, out=folder)], [note, *_notes(ehr)])

@@ -91,3 +91,8 @@ class Settings(BaseModel):
 
 def flag_of(setting: str) -> str:
     return "--" + setting.replace("_", "-")
+
+
+def names_in(only: str | None) -> list[str] | None:
+    """The names in `--only`. Commas alone are kept to be refused: no name at all would mean every task."""
+    return None if only is None else [name.strip() for name in only.split(",") if name.strip()] or [only]

@@ -2,17 +2,14 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from medagent_ehr.errors import InputError, tell
+from medagent_harness.cli.flags import EHR_HELP, flag
 
 app = typer.Typer()
-
-
-def _flag(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=f"<{metavar}>", help=help, show_default=False)
 
 
 @app.command()
@@ -21,20 +18,18 @@ def config(
         Literal["claude-desktop", "claude-code", "cursor", "vscode"],
         typer.Argument(metavar="CLIENT", help="claude-desktop, claude-code, cursor or vscode."),
     ],
-    ehr: Annotated[
-        str | None, _flag("ehr", "builtin:NAME, a FHIR server's URL, FHIR files or a store.")
-    ] = None,
+    ehr: Annotated[str | None, flag("ehr", EHR_HELP)] = None,
     interactive: Annotated[
         bool,
         typer.Option("--interactive", help="An entry that takes the client through tasks, and grades it."),
     ] = False,
-    tasks: Annotated[str | None, _flag("suite|file", "With --interactive: core by default.")] = None,
+    tasks: Annotated[str | None, flag("suite|file", "With --interactive: core by default.")] = None,
     only: Annotated[
-        str | None, _flag("family|id,…", "With --interactive: only these families or tasks.")
+        str | None, flag("family|id,…", "With --interactive: only these families or tasks.")
     ] = None,
-    limit: Annotated[int | None, _flag("n", "With --interactive: only so many tasks.")] = None,
+    limit: Annotated[int | None, flag("n", "With --interactive: only so many tasks.")] = None,
     out: Annotated[
-        Path | None, _flag("dir", "With --interactive: the run folder, by default in the user's log folder.")
+        Path | None, flag("dir", "With --interactive: the run folder, by default in the user's log folder.")
     ] = None,
 ) -> None:
     """Print the entry that connects a chat client to the virtual EHR."""

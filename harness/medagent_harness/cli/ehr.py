@@ -6,16 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from medagent_ehr.errors import printable, tell
+from medagent_harness.cli.flags import Source
 
 if TYPE_CHECKING:
     from medagent_ehr.protocol import EhrInfo
 
 app = typer.Typer(help="Look at an EHR, import one, or serve one as FHIR.", no_args_is_help=True)
-
-Source = Annotated[
-    str,
-    typer.Option("--ehr", metavar="<ehr>", help="builtin:NAME, a FHIR server's URL, FHIR files or a store."),
-]
 
 
 @app.command()

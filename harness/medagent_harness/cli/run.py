@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from medagent_ehr.errors import InputError, tell
+from medagent_harness.cli.flags import EHR_HELP, flag
 
 T = TypeVar("T")
 
@@ -21,70 +22,64 @@ These take comma lists: --surface, --results, --calculator, --prompt, --memory (
 --agent and --model."""
 
 
-def _flag(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=f"<{metavar}>", help=help, show_default=False)
-
-
 def run_or_ablate(
     context: typer.Context,
     agent: Annotated[
         str | None,
-        _flag(
+        flag(
             "name",
             "reference (the default), silent, blind, glance, claude-code, codex, gemini-cli or interactive.",
         ),
     ] = None,
-    model: Annotated[
-        str | None, _flag("provider:name", "A model: openai:…, anthropic:… or google:….")
-    ] = None,
+    model: Annotated[str | None, flag("provider:name", "A model: openai:…, anthropic:… or google:….")] = None,
     base_url: Annotated[
-        str | None, _flag("url", "The model's server, such as vLLM, Ollama or llama.cpp.")
+        str | None, flag("url", "The model's server, such as vLLM, Ollama or llama.cpp.")
     ] = None,
-    command: Annotated[str | None, _flag("cmd", "A program to start for each task, without a shell.")] = None,
+    command: Annotated[str | None, flag("cmd", "A program to start for each task, without a shell.")] = None,
     tasks: Annotated[
-        str | None, _flag("suite|file", "core (the default), extended, safety or a task file.")
+        str | None, flag("suite|file", "core (the default), extended, safety or a task file.")
     ] = None,
     ehr: Annotated[
         str | None,
-        _flag("ehr", "builtin:NAME, a FHIR server's URL, FHIR files or a store. By default the suite's own."),
+        flag("ehr", f"{EHR_HELP} By default the suite's own."),
     ] = None,
-    only: Annotated[str | None, _flag("family|id,…", "Only these families or tasks.")] = None,
-    split: Annotated[str | None, _flag("train|test", "Only one fixed half of the patients.")] = None,
-    limit: Annotated[int | None, _flag("n", "Only so many tasks, from each family in turn.")] = None,
-    trials: Annotated[int | None, _flag("k", "Times to try each task: 1 by default.")] = None,
+    only: Annotated[str | None, flag("family|id,…", "Only these families or tasks.")] = None,
+    split: Annotated[str | None, flag("train|test", "Only one fixed half of the patients.")] = None,
+    limit: Annotated[int | None, flag("n", "Only so many tasks, from each family in turn.")] = None,
+    trials: Annotated[int | None, flag("k", "Times to try each task: 1 by default.")] = None,
     out: Annotated[
-        Path | None, _flag("dir", "The run folder, new under runs/ by default. Give it again to resume.")
+        Path | None, flag("dir", "The run folder, new under runs/ by default. Give it again to resume.")
     ] = None,
-    concurrency: Annotated[int | None, _flag("n", "Episodes at once: 8 by default.")] = None,
-    max_rounds: Annotated[int | None, _flag("n", "A model's replies for each task: 8 on core.")] = None,
+    concurrency: Annotated[int | None, flag("n", "Episodes at once: 8 by default.")] = None,
+    max_rounds: Annotated[int | None, flag("n", "A model's replies for each task: 8 on core.")] = None,
     max_calls: Annotated[
-        int | None, _flag("n", "An outside client's tool calls for each task: 32 on core.")
+        int | None, flag("n", "An outside client's tool calls for each task: 32 on core.")
     ] = None,
-    timeout: Annotated[float | None, _flag("seconds", "Time for each episode: 600 by default.")] = None,
-    temperature: Annotated[float | None, _flag("t", "0 by default.")] = None,
-    max_tokens: Annotated[int | None, _flag("n", "Tokens for each reply: 2048 by default.")] = None,
+    timeout: Annotated[float | None, flag("seconds", "Time for each episode: 600 by default.")] = None,
+    temperature: Annotated[float | None, flag("t", "0 by default.")] = None,
+    max_tokens: Annotated[int | None, flag("n", "Tokens for each reply: 2048 by default.")] = None,
     surface: Annotated[
         str | None,
-        _flag("abstracted|raw|text", "Nine tools (the default), GET and POST tools, or the paper's text."),
+        flag("abstracted|raw|text", "Nine tools (the default), GET and POST tools, or the paper's text."),
     ] = None,
     results: Annotated[
-        str | None, _flag("compact|bundle", "By default compact on abstracted, else bundle.")
+        str | None, flag("compact|bundle", "By default compact on abstracted, else bundle.")
     ] = None,
-    calculator: Annotated[str | None, _flag("on|off", "on by default.")] = None,
+    calculator: Annotated[str | None, flag("on|off", "on by default.")] = None,
     no_calculator: Annotated[
         bool, typer.Option("--no-calculator", help="The same as --calculator off.")
     ] = False,
-    prompt: Annotated[str | None, _flag("plain|plan-first", "plain by default.")] = None,
-    prompt_file: Annotated[str | None, _flag("file", "A prompt of your own.")] = None,
-    memory: Annotated[str | None, _flag("file", "Lessons to put in the prompt.")] = None,
-    learn_memory: Annotated[
-        str | None, _flag("file", "Add a lesson to this file after each failure.")
-    ] = None,
+    prompt: Annotated[str | None, flag("plain|plan-first", "plain by default.")] = None,
+    prompt_file: Annotated[str | None, flag("file", "A prompt of your own.")] = None,
+    memory: Annotated[str | None, flag("file", "Lessons to put in the prompt.")] = None,
+    learn_memory: Annotated[str | None, flag("file", "Add a lesson to this file after each failure.")] = None,
     writes: Annotated[
-        str | None, _flag("intercept|commit", "intercept by default. commit really writes to the EHR.")
+        str | None, flag("intercept|commit", "intercept by default. commit really writes to the EHR.")
     ] = None,
-    ray: Annotated[str | None, _flag("address", "Spread the episodes over this Ray cluster.")] = None,
+    ray: Annotated[str | None, flag("address", "Spread the episodes over this Ray cluster.")] = None,
 ) -> None:
+    from medagent_harness.settings import names_in
+
     flags = {name: value for name, value in context.params.items() if name not in ("out", "no_calculator")}
     for name, value in flags.items():
         if value == "":  # As from a shell variable that is not set. The default would score something else.
@@ -92,8 +87,7 @@ def run_or_ablate(
     if no_calculator and calculator:
         raise InputError("--calculator and --no-calculator cannot go together. Give one of them.")
     flags["calculator"] = "off" if no_calculator else calculator
-    if only is not None:
-        flags["only"] = [name.strip() for name in only.split(",") if name.strip()] or [only]
+    flags["only"] = names_in(only)
     errors = (_ablate if context.info_name == "ablate" else _run)(flags, out)
     raise typer.Exit(1 if errors else 0)
 

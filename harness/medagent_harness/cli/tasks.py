@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from medagent_ehr.errors import InputError, printable, tell
+from medagent_harness.cli.flags import Source
 
 if TYPE_CHECKING:
     from medagent_tasks.generation.suite import Generated
@@ -62,12 +63,7 @@ def fetch(
 @app.command()
 def generate(
     out: Annotated[Path, typer.Option(metavar="<file>", help="The task file to make.")],
-    source: Annotated[
-        str,
-        typer.Option(
-            "--ehr", metavar="<ehr>", help="builtin:NAME, a FHIR server's URL, FHIR files or a store."
-        ),
-    ] = "builtin:core",
+    source: Source = "builtin:core",
     seed: Annotated[
         int, typer.Option(min=0, max=2**63, metavar="<n>", help="The same seed gives the same tasks.")
     ] = 1,
