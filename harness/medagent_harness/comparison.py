@@ -54,8 +54,8 @@ def compare(paths: Sequence[Path]) -> Comparison:
     baseline, *others = map(RunFolder, paths)
     for other in others:
         _check_comparable(baseline, other)
-    summary = summarize(baseline)
-    before = {verdict: tries_by_task(results(baseline), verdict) for verdict in summary.verdicts}
+    summary, episodes = summarize(baseline), list(results(baseline))
+    before = {verdict: tries_by_task(episodes, verdict) for verdict in summary.verdicts}
     contrasts = [_contrast(baseline, before, other) for other in others]
     return Comparison(baseline=str(baseline.path), summary=summary, contrasts=contrasts)
 
@@ -82,9 +82,9 @@ def _check_comparable(baseline: RunFolder, other: RunFolder) -> None:
 
 
 def _contrast(baseline: RunFolder, before: dict[VerdictName, dict[str, Tries]], other: RunFolder) -> Contrast:
-    summary, verdicts = summarize(other), {}
+    summary, episodes, verdicts = summarize(other), list(results(other)), {}
     for verdict in (name for name in before if name in summary.verdicts):
-        after = tries_by_task(results(other), verdict)
+        after = tries_by_task(episodes, verdict)
         shared = [task.id for task in baseline.tasks.tasks if task.id in before[verdict] and task.id in after]
         if not shared:
             raise InputError(

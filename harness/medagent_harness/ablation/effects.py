@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from medagent_graders.statistics import Estimate, Rate, mean_difference
 from medagent_harness.ablation.switches import SWITCHES, positions
+from medagent_harness.report.content import best_floor
 from medagent_harness.results import EpisodeResult, graded_episodes
 from medagent_harness.run_folder import RunFolder
 from medagent_harness.scores import Summary
@@ -127,7 +128,7 @@ def _run(name: str, settings: Settings, summary: Summary, measures: ByTask) -> R
         switches=positions(settings),
         clinical=clinical,
         official=summary.official.overall if summary.official else None,
-        floor=max((floor.rate for floor in clinical.floors.values() if floor.rate is not None), default=None),
+        floor=best[1] if (best := best_floor(clinical)) else None,
         costs={cost: fmean(measures[cost].values()) for cost in COSTS if cost in measures},
         errors=summary.errors,
         leaked=len(summary.leaked),
