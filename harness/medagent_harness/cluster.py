@@ -180,9 +180,8 @@ async def open_cluster(stage: Stage) -> AsyncIterator[Callable[[Task, int], Awai
 
 
 def _connect(address: str) -> Any:
-    os.environ.setdefault(
-        "RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0"
-    )  # Or `uv run` would upload the current folder.
+    # Or `uv run` would upload the current folder.
+    os.environ.setdefault("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
     try:
         import ray
     except ImportError:

@@ -11,9 +11,8 @@ from medagent_ehr.query import Query
 from medagent_ehr.resources import Resource
 from medagent_ehr.store import Store
 
-_HANDSHAKE_SECONDS = (
-    1.0  # Building competes for the interpreter, so the client's first requests go before it.
-)
+# Building competes for the interpreter, so the client's first requests go before it.
+_HANDSHAKE_SECONDS = 1.0
 
 
 class DeferredCohort:

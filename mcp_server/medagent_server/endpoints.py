@@ -27,9 +27,8 @@ class Endpoints:
     """An ASGI app. On loopback it checks Host and Origin, so that no web page can reach it."""
 
     def __init__(self, host: str = "127.0.0.1", token: str | None = None) -> None:
-        token = (
-            token and token.strip()
-        )  # One that was read from a file ends in a newline, which no header can.
+        # One that was read from a file ends in a newline, which no header can.
+        token = token and token.strip()
         if host not in _LOOPBACK and not token:
             raise InputError(
                 f"Serving on {host} would open the EHR to other machines. Set {TOKEN_VARIABLE} to a long "

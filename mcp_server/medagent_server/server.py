@@ -62,9 +62,8 @@ def build_server(toolbox: Tools, instructions: str, around: AroundCalls | None =
         except Refusal as refusal:
             return _tool_error(str(refusal))
         except EhrFault as fault:
-            cause = re.sub(
-                r"https?://\S+", "its address", str(fault)
-            )  # With that, it could go round the recorder.
+            # With the EHR's address, an agent could go round the recorder.
+            cause = re.sub(r"https?://\S+", "its address", str(fault))
             return _tool_error(f"The EHR failed, so this says nothing about the chart. {cause}")
 
     return Server(

@@ -93,9 +93,8 @@ async def pick(ehr: Ehr) -> TaskSet:
                 picked.append(params)
         if +room:
             raise LookupError(f"The cohort lacks charts for {name}: {dict(+room)}")
-        picked.sort(
-            key=lambda params: shuffled(name, params.model_dump_json())
-        )  # An id gives no branch away.
+        # An id gives no branch away.
+        picked.sort(key=lambda params: shuffled(name, params.model_dump_json()))
         tasks += [
             new_task(f"core.{name}.{n}", name, params, BENCHMARK_NOW) for n, params in enumerate(picked, 1)
         ]

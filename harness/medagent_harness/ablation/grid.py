@@ -67,9 +67,8 @@ def _settings(flags: dict[str, Any], chosen: dict[str, str]) -> Settings:
 def _cells(flags: dict[str, Any], lists: dict[str, list[str]]) -> tuple[dict[str, Settings], list[str]]:
     """The settings of each run by its folder's name, and why other combinations were left out."""
     for name, values in lists.items():
-        for (
-            value
-        ) in values:  # A value that is wrong by itself is a typing mistake, not a combination to skip.
+        # A value that is wrong by itself is a typing mistake, not a combination to skip.
+        for value in values:
             _settings({}, {name: value})
     cells: dict[str, Settings] = {}
     left_out, refusal = [], None
