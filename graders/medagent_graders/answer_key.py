@@ -25,7 +25,7 @@ from medagent_tasks.model.task import Task, TaskSet
 from medagent_tasks.registry import family_of
 
 _MAX_RECORDS_TOGETHER = 50
-GRADER_VERSIONS = {"official": 2, "clinical": 2}
+GRADER_VERSIONS = {"official": 2, "clinical": 3}
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from medagent_ehr.fhir.fields import Resource, dig, mrn, patient_id
+from medagent_ehr.fhir.fields import Resource, dig
 from medagent_ehr.fhir.write_log import Post
 from medagent_ehr.text import shown
 from medagent_graders.clinical.orders.comparison import Comparison
 from medagent_graders.clinical.orders.drugs import drug_findings, stop_findings
+from medagent_graders.clinical.orders.patients import patient_findings
 from medagent_graders.clinical.orders.services import service_findings
 from medagent_graders.clinical.orders.vital_signs import vital_sign_findings
 from medagent_tasks.model.check import Cause, Check, Finding
@@ -25,10 +26,9 @@ def write_checks(
     outcome: AcceptedOutcome, posts: list[Post], patient: Resource | None, now: datetime
 ) -> list[Check]:
     """Pair each required write with the accepted one nearest to it. What is left is missing, or needless."""
-    subjects = (patient["id"], mrn(patient)) if patient else ()
     made = dict(enumerate(post for post in posts if post.accepted))
     pairs = [
-        (_check(n, need, post, subjects, Comparison(post.body, outcome.because, now, outcome.writes)), n, m)
+        (_check(n, need, post, patient, Comparison(post.body, outcome.because, now, outcome.writes)), n, m)
         for n, need in enumerate(outcome.writes)
         for m, post in made.items()
         if _PATHS[type(need)] in (post.path, dig(post.body, "resourceType"))
@@ -46,14 +46,14 @@ def write_checks(
     return [*checks, Check.of("no_other_write", "no_other_write", "no other write", needless, weight=0)]
 
 
-def _check(n: int, need: RequiredWrite, post: Post, subjects: tuple[str, ...], write: Comparison) -> Check:
-    check = Check.of(f"write.{n + 1}", "write", str(need), _findings(need, post, subjects, write))
+def _check(n: int, need: RequiredWrite, post: Post, patient: Resource | None, write: Comparison) -> Check:
+    check = Check.of(f"write.{n + 1}", "write", str(need), _findings(need, post, patient, write))
     check.unjudged = [f"{need.name}: {text}" for text in write.unjudged]
     return check
 
 
 def _findings(
-    need: RequiredWrite, post: Post, subjects: tuple[str, ...], write: Comparison
+    need: RequiredWrite, post: Post, patient: Resource | None, write: Comparison
 ) -> Iterator[Finding]:
     kind, body = _PATHS[type(need)], post.body
     if post.path != kind or dig(body, "resourceType") != kind:
@@ -61,11 +61,8 @@ def _findings(
         yield Finding(Cause.MALFORMED_ORDER, f"the {need.name} must be a {kind} sent to {kind}; {sent}")
         if not isinstance(body, dict):
             return
-    if (whose := patient_id(body)) not in subjects:
-        cause = Cause.WRONG_PATIENT if whose else Cause.MALFORMED_ORDER
-        yield Finding(
-            cause, f"the {need.name} is for {shown(whose) if whose else 'no patient'}, not for {subjects[-1]}"
-        )
+    if patient:
+        yield from patient_findings(need.name, body, patient)
     match need:
         case Drug():
             yield from drug_findings(need, write)

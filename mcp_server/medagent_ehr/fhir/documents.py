@@ -56,7 +56,7 @@ def _text_of(attachment: Resource) -> str:
     text = _decode(raw, charset[1] if (charset := _CHARSET.search(declared)) else "utf-8")
     if "\0" in text or text.startswith(("%PDF-", "{\\rtf")):
         raise ValueError(f"an attachment is labelled {media_type}, but is not plain text")
-    return _HtmlText.of(text) if media_type in _HTML_TYPES else text
+    return text_of_html(text) if media_type in _HTML_TYPES else text
 
 
 def _decode(raw: bytes, charset: str) -> str:
@@ -64,6 +64,14 @@ def _decode(raw: bytes, charset: str) -> str:
         return raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else charset).lstrip("\ufeff")
     except (LookupError, UnicodeError):  # Older systems write Windows text and do not say so.
         return raw.decode("cp1252", errors="replace")
+
+
+def text_of_html(html: str) -> str:
+    parser = _HtmlText()
+    parser.feed(html)
+    parser.close()
+    lines = (" ".join(line.split()).strip("| ") for line in "".join(parser.parts).splitlines())
+    return "\n".join(filter(None, lines))
 
 
 class _HtmlText(HTMLParser):
@@ -75,34 +83,26 @@ class _HtmlText(HTMLParser):
 
     def __init__(self) -> None:
         super().__init__()
-        self._parts: list[str] = []
+        self.parts: list[str] = []
         self._hidden = False
-
-    @classmethod
-    def of(cls, html: str) -> str:
-        parser = cls()
-        parser.feed(html)
-        parser.close()
-        lines = (" ".join(line.split()).strip("| ") for line in "".join(parser._parts).splitlines())
-        return "\n".join(filter(None, lines))
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
         self._hidden = tag in self._HIDDEN
         if tag in self._STRUCK:
-            self._parts.append("[struck out: ")
+            self.parts.append("[struck out: ")
         elif tag not in self._INLINE:
-            self._parts.append({"td": " | ", "th": " | ", "sup": "^"}.get(tag, "\n"))
+            self.parts.append({"td": " | ", "th": " | ", "sup": "^"}.get(tag, "\n"))
 
     def handle_endtag(self, tag: str) -> None:
         self._hidden = False
         if tag in self._STRUCK:
-            self._parts.append("]")
+            self.parts.append("]")
         elif tag not in (*self._INLINE, "td", "th", "sup"):
-            self._parts.append("\n")
+            self.parts.append("\n")
 
     def handle_data(self, data: str) -> None:
         if not self._hidden:
-            self._parts.append(data)
+            self.parts.append(data)
 
 
 def _words(text: str) -> str:

@@ -64,7 +64,7 @@ def read_directions(written: str) -> Directions:
         amounts=tuple(map(amount_at, doses)),
         hours=tuple(map(_hours, over)),
         routes=tuple(routes),
-        push=bool(push) or bool(re.search(r"\bivp\b", plain(written))),
+        push=bool(push) or bool(re.search(r"\bs?ivp\b", plain(written))),
         timing=timing,
         rest=tuple(word for word in rest if word not in FILLER),
     )

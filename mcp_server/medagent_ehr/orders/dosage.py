@@ -31,6 +31,7 @@ class Statements:
     """The most that one dose may be."""
     rate_limits: list[Amount] = field(default_factory=list)
     """The most that may be given in a period."""
+    lifetime_limits: list[Amount] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     """Free text, which is read as a note is."""
     uses: list[str] = field(default_factory=list)
@@ -65,6 +66,8 @@ class Statements:
             self.uses += [f"as needed for {text.removeprefix('for ')}" for text in _texts(dosage.get(name))]
         limits = [dosage.get("maxDosePerAdministration"), dig(dosage, "maxDosePerPeriod", "numerator")]
         self.limits += filter(None, map(read_quantity, limits))
+        if lifetime := read_quantity(dosage.get("maxDosePerLifetime")):
+            self.lifetime_limits.append(lifetime)
         self.rate_limits += filter(None, [read_ratio(dosage.get("maxDosePerPeriod"))])
         for text in _texts(dosage.get("method")) + _texts(dosage.get("site")):
             directions = read_directions(text)
@@ -122,6 +125,8 @@ class Statements:
             self.rates.append(rate)
         elif rate and (hours := rate.to("h")) is not None:
             self.hours.append(hours)
+        elif rate and " or " in rate.unit:  # Its unit and its code disagree.
+            self.timings.append(Timing(extra=(f"at {rate}",)))
         else:
             self.unread.append(f"{shown(written)} is neither a rate nor a length of time")
 

@@ -5,9 +5,9 @@ import re
 from medagent_ehr.fhir.fields import fold
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-# Digits that tell a date, a time of day or a length of time are no result and no dose.
+# The digits of a date, a time of day, a length of time or a phone number are no result and no dose.
 _TIMES = re.compile(
-    r"\d{4}-\d\d-\d\d(?:t[\d:.+z-]+)?|\b\d\d?/\d\d?/\d{2,4}|\b\d\d?:\d\d"
+    r"\d{4}-\d\d-\d\d(?:t[\d:.+z-]+)?|\b\d\d?/\d\d?/\d{2,4}|\b\d\d?:\d\d|\b(?:\d{3}-)?\d{3}-\d{4}\b"
     rf"|\b{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}|(?<![\d.])\d\d?(?:st|nd|rd|th)? {_MONTH},? \d{{4}}"
     r"|(?<![\d.])\d{1,3}[ -]?(?:min|minute|hour|day|week|month|year)s?\b"
 )

@@ -6,6 +6,7 @@ from typing import Any
 
 from medagent_ehr.fhir.fields import SYSTEMS, codings, labels, strings
 from medagent_ehr.orders.amounts import AMOUNT
+from medagent_ehr.orders.body_sites import BODY_PARTS
 from medagent_ehr.orders.catalogue import Catalogue, Kind, Product
 from medagent_ehr.orders.directions import Directions, read_directions
 from medagent_ehr.orders.mentions import mentions, words
@@ -51,6 +52,14 @@ _USUAL_IN_A_TITLE = frozenset(
     "a an the of to for and with order test lab level serum plasma blood repeat recheck check follow up "  # noqa: SIM905
     "referral refer consult surgery routine stat message patient contrast 12 lead pelvis".split()
 )
+_GENERAL_IN_A_TITLE = frozenset(
+    "in on at by w f u fu s post pre new next first urgent asap today tomorrow am morning day days week weeks "  # noqa: SIM905
+    "month months hour hours h annual yearly due overdue discharge outpatient inpatient hospital clinic service "
+    "team specialist visit appointment appt consultation review evaluation evaluate assessment assess opinion care "
+    "followup monitoring monitor surveillance screening control function status study scan imaging exam examination "
+    "testing tests labs levels panel profile draw sample work bloodwork bloods measurement request procedure "
+    "repletion replacement treatment therapy protocol checklist baseline left right l r please nursing".split()
+)
 _SALTS = "acetate|besylate|bisulfate|calcium|citrate|hyclate|maleate|mesylate|phosphate|potassium|succinate|sulfate"
 # Endings that mark a word as a drug's name, where the catalogue lacks it.
 DRUG_LIKE = re.compile(
@@ -60,6 +69,7 @@ DRUG_LIKE = re.compile(
     r"gliptin|flozin|glutide|platin|umab|imab|tinib|curonium|toin)"
 )
 _NAME_ENDS = re.compile(r"[(\[,;:]| - |\b(?:for|due to|after|post|following|to|per|given)\b")
+_RULED_OUT = re.compile(r"\b(?:(?<=[,(] )not|(?<=\()(?:not|an?)|instead of|rather than|while on) [^,;()]*")
 
 
 @dataclass
@@ -128,7 +138,7 @@ def without_diluent(text: str) -> str:
 
 def _split(name: str) -> tuple[str, str]:
     """The name proper, and what follows it in brackets, after a comma or as a reason."""
-    text = without_diluent(plain(name))
+    text = _RULED_OUT.sub("", without_diluent(plain(name)))
     end = next((found.start() for found in _NAME_ENDS.finditer(text) if found.start()), len(text))
     return text[:end], text[end:]
 
@@ -144,7 +154,7 @@ def _read_test_name(naming: Naming, name: str, catalogue: Catalogue) -> None:
     if not (product := naming.product):
         naming.unread.append(f"the name {shown(name)} is not in the catalogue")
         return
-    text = re.split(r"\b(?:for|due to|after|following|given)\b", plain(name))[0]
+    text = re.split(r"\b(?:for|due to|after|following|given)\b", _RULED_OUT.sub("", plain(name)))[0]
     named = [each.product for each in catalogue.mentions(name, "test")]
     others = [each.product.name for each in catalogue.mentions(text, "test") if each.product != product]
     others = others or [each.name for each in named]
@@ -154,6 +164,10 @@ def _read_test_name(naming: Naming, name: str, catalogue: Catalogue) -> None:
         naming.disagree(f"the name {shown(name)} is that of {others[0]}, but the order is for {product.name}")
     elif set(named) != {product}:
         naming.unread.append(f"the name {shown(name)} could not be checked against {product.name}")
+        topics = {*words(" ".join(product.topics)), *BODY_PARTS}
+        if product.topics and not named and topics.isdisjoint(words(name)):
+            unknown = set(words(_split(name)[0])) - _USUAL_IN_A_TITLE - _GENERAL_IN_A_TITLE
+            naming.unknown_words += sorted(each for each in unknown if not each.isdigit())
     elif set(words(_without(plain(name), product.names))) - _USUAL_IN_A_TITLE:
         naming.unread.append(f"the name {shown(name)} says more than was judged")
 
@@ -161,14 +175,14 @@ def _read_test_name(naming: Naming, name: str, catalogue: Catalogue) -> None:
 def _read_drug_name(naming: Naming, name: str, catalogue: Catalogue) -> None:
     proper, remark = _split(name)
     product, text = naming.product, proper + remark
-    naming.forms += [(found[0], routes) for form, routes in _FORMS.items() if (found := form.search(text))]
+    # What follows "for" is a reason, and may name other drugs: "naloxone for oxycodone overdose".
+    own, *reason = re.split(r"\b(?=for (?!injection|oral|solution|suspension|iv)|due to )", text, maxsplit=1)
+    naming.forms += [(found[0], routes) for form, routes in _FORMS.items() if (found := form.search(own))]
     if not product:
         naming.directions.append(read_directions(text))
         naming.unread.append(f"the name {shown(name)} is not in the catalogue")
         return
-    # What follows "for" is a reason, and may name other drugs: "naloxone for oxycodone overdose".
-    text, *reason = re.split(r"\b(?=for (?!injection|oral|solution|suspension|iv)|due to )", text, maxsplit=1)
-    text = _without(text, product.forms)
+    text = _without(own, product.forms)
     others = [each.product.name for each in catalogue.mentions(text, "drug") if each.product != product]
     rest = _without(text, product.names)
     others += [word for word in words(rest) if DRUG_LIKE.fullmatch(word) and word not in product.ingredients]
@@ -179,6 +193,7 @@ def _read_drug_name(naming: Naming, name: str, catalogue: Catalogue) -> None:
     elif product.name == "acetaminophen" and re.search(r"(?i)(?:#|\bno\.?) ?[234]\b", name):
         naming.disagree(f"the name {shown(name)} is that of acetaminophen with codeine")
     naming.directions.append(read_directions(rest))
+    naming.remarks += [text] * bool(re.search(r"\b(?:inject|give|take|draw) \d", text))
     naming.remarks += reason
     if _unknown(remark, product):
         naming.unread.append(f"the name {shown(name)} says more than was judged")

@@ -3,32 +3,31 @@
 import re
 from collections.abc import Iterator
 
-from medagent_ehr.fhir.fields import Resource, dig, objects, strings
+from medagent_ehr.fhir.fields import Resource, codes, dig, objects, strings
 from medagent_ehr.orders.amounts import read_quantity
+from medagent_ehr.orders.body_sites import sides_in, sites_named
 from medagent_ehr.orders.catalogue import Catalogue
 from medagent_ehr.orders.dosage import MAX_FIELD
-from medagent_ehr.orders.mentions import mentions, words
+from medagent_ehr.orders.mentions import mentions
 from medagent_ehr.orders.names import names_in
 from medagent_ehr.orders.order import Conflict, Order
 from medagent_ehr.text import shown
 
-_NOT_JUDGED = (
-    "extension",
-    "bodySite",
-    "performerType",
-    "quantityRange",
-    "quantityRatio",
-    "substitution",
-    "dispenseRequest.quantity",
-    "dispenseRequest.expectedSupplyDuration",
+_READ = frozenset(
+    "resourceType subject status intent priority authoredOn code note text contained replaces priorPrescription "  # noqa: SIM905
+    "medicationCodeableConcept medicationReference dosageInstruction dispenseRequest occurrenceDateTime "
+    "occurrencePeriod occurrenceTiming asNeededBoolean asNeededCodeableConcept patientInstruction orderDetail "
+    "reasonCode statusReason doNotPerform modifierExtension quantityQuantity "
+    "timing route doseAndRate doseQuantity doseRange rateQuantity rateRatio rateRange frequency asNeeded asNeededFor "
+    "additionalInstruction maxDosePerAdministration maxDosePerPeriod maxDosePerLifetime "
+    "validityPeriod numberOfRepeatsAllowed".split()
 )
-"""They could bear on what the patient gets, and a rule catches only their plainest faults."""
+_FOR_THE_RECORD = frozenset(
+    "id meta language identifier groupIdentifier requisition category encounter requester recorder reasonReference "  # noqa: SIM905
+    "supportingInfo supportingInformation insurance eventHistory relevantHistory sequence".split()
+)
+"""Fields that cannot change what the patient gets. Any field in neither set is listed as not judged."""
 MOST_VACCINE_ML = 1
-_NO_SIDE = re.compile(
-    r"\b(?:right (?:away|now)|all right|left (?:in|until|untreated|alone)|(?:left|right)[ -]hand(?:ed| dominant))\b",
-    re.IGNORECASE,
-)
-_THE_OTHER_SIDE = {"compare", "comparison", "contralateral", "unaffected", "uninjured", "normal", "not"}
 
 
 def field_conflicts(body: Resource, order: Order, catalogue: Catalogue) -> Iterator[Conflict]:
@@ -40,25 +39,36 @@ def field_conflicts(body: Resource, order: Order, catalogue: Catalogue) -> Itera
     yield from _other_sides(body)
     yield from _other_performers(body, order, catalogue)
     yield from _wrong_quantities(body, order)
+    if "continuous" in codes(body.get("courseOfTherapyType")) and order.timing.once:
+        yield Conflict("timing", "it is one dose, but is marked as continuous therapy")
+    for reference in strings([each.get("reference") for each in objects(body.get("priorPrescription"))]):
+        if re.search(r"(?<!\w)(?!MedicationRequest/)[A-Z]\w+/[^/]+$", reference[:MAX_FIELD]):
+            yield Conflict("status", f"its priorPrescription, {shown(reference)}, is no drug order")
 
 
 def unread_fields(body: Resource) -> list[str]:
-    return [f"the field {path} was not judged" for path in _NOT_JUDGED if dig(body, *path.split("."))]
+    groups = [("", body)]
+    groups += [
+        (f"{name}.", each)
+        for name in ("dosageInstruction", "dispenseRequest")
+        for each in objects(body.get(name))
+    ]
+    return [
+        f"the field {prefix}{name[:40]} was not judged"
+        for prefix, fields in groups
+        for name, value in fields.items()
+        if value and name not in _READ and name not in _FOR_THE_RECORD
+    ][:20]
 
 
 def _other_sites(body: Resource, order: Order) -> Iterator[Conflict]:
     """A body site or a specimen can make it another test, as a word in its name can."""
-    for site in names_in(body.get("bodySite")) + _displays(body.get("specimen")):
+    specimens = [
+        each.get("type") for each in objects(body.get("contained")) if each.get("resourceType") == "Specimen"
+    ]
+    for site in sites_named(body.get("bodySite")) + _displays(body.get("specimen")) + names_in(specimens):
         if order.product and any(mentions(site[:MAX_FIELD], form) for form in order.product.other_forms):
             yield Conflict("product", f"{shown(site)} is not the site or specimen of {order.product.name}")
-
-
-def sides_in(text: str) -> set[str]:
-    """Which of "left" and "right" a text names as the side to be treated."""
-    named = set(words(_NO_SIDE.sub(" ", text)))
-    if not named.isdisjoint(_THE_OTHER_SIDE):
-        return set()
-    return {"left", "right"} if "bilateral" in named else named & {"left", "right"}
 
 
 def _other_sides(body: Resource) -> Iterator[Conflict]:
@@ -71,7 +81,11 @@ def _other_performers(body: Resource, order: Order, catalogue: Catalogue) -> Ite
     """A referral goes to whoever is named to carry it out."""
     if not (order.product and order.product.name.endswith("referral")):
         return
-    for performer in names_in(body.get("performerType")) + _displays(body.get("performer")):
+    for performer in (
+        names_in(body.get("performerType"))
+        + _displays(body.get("performer"))
+        + names_in(body.get("locationCode"))
+    ):
         specialty = re.sub(
             r"(?i)(?<=olog|iatr)ist\b|(?<=therap)ist\b|(?<=surge)on\b", _as_specialty, performer
         )
@@ -92,15 +106,20 @@ def _wrong_quantities(body: Resource, order: Order) -> Iterator[Conflict]:
         given = read_quantity(body["quantityQuantity"])
         if not (given and 0 < (given.to("mL") or 0) <= MOST_VACCINE_ML):
             yield Conflict("timing", f"it asks for {given or shown(value)}, where one is meant")
+    if dig(body, "quantityRange", "high", "value") not in (None, 1) or body.get("quantityRatio"):
+        yield Conflict("timing", "it asks for a range or a rate, where one is meant")
     supply, every = read_quantity(dig(body, "dispenseRequest", "quantity")), order.timing.every_hours
     if (
         supply
         and supply.unit in ("tablet", "capsule")
         and every
         and not order.timing.as_needed
-        and supply.value < 24 / every
+        and (
+            supply.value < 24 / every
+            or (supply.value == 1 and dig(body, "dispenseRequest", "numberOfRepeatsAllowed") == 0)
+        )
     ):
-        yield Conflict("timing", f"its supply of {supply} does not last for a day")
+        yield Conflict("timing", f"its supply of {supply} does not last beyond a day")
 
 
 def _displays(references: object) -> list[str]:

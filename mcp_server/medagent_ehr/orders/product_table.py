@@ -10,7 +10,12 @@ from medagent_ehr.fhir.fields import SYSTEMS
 
 LOCAL = "urn:medagent:orders"
 """The system of the invented hospital's own order codes."""
-SYSTEM_URIS = SYSTEMS | {"rx": SYSTEMS["rxnorm"], "local": LOCAL, "cvx": "http://hl7.org/fhir/sid/cvx"}
+SYSTEM_URIS = SYSTEMS | {
+    "rx": SYSTEMS["rxnorm"],
+    "local": LOCAL,
+    "cvx": "http://hl7.org/fhir/sid/cvx",
+    "atc": "http://www.whocc.no/atc",
+}
 
 
 class Row(NamedTuple):
@@ -23,6 +28,8 @@ class Row(NamedTuple):
     short_names: str = ""
     forms: str = ""
     other_forms: str = ""
+    topics: str = ""
+    hazards: str = ""
     valence: int | None = None
     mg_per_mmol: float | None = None
     tablets: str = ""
@@ -32,27 +39,31 @@ class Row(NamedTuple):
 _SLOW_RELEASE = (
     "extended release, sustained release, controlled release, slow release, modified release, ER, XR, SR, CR"
 )
-_NOT_BLOOD = "urine, urinary, stool, CSF, fluid, clearance"
-_NOT_THIS_VACCINE = "IV, intravenous, intravenously, oral, pediatric, paediatric, infant"
-_NOT_THIS_CT = "without contrast, without IV contrast, w o contrast, wo contrast, no contrast, no IV contrast, non contrast, noncontrast, unenhanced, head, brain, neck, chest, thorax, spine, angiogram, angiography, PET, biopsy, pelvis only, knee, hip, shoulder, sinus"
+_NOT_BLOOD = "urine, ur, urinary, stool, CSF, fluid, clearance"
+_NOT_THIS_VACCINE = "antibody, antigen, serology, under 5s, IV, intravenous, intravenously, oral, pediatric, paediatric, infant"
+_NOT_A_HORMONE = "antibody, antibodies, Ab, immunoglobulin, receptor"
+_THYROID = "thyroid, hypothyroid, hypothyroidism, TFT, TFTs, levothyroxine, hormone"
+_VACCINE = "vaccine, vaccination, immunization, immunisation, shot, jab, booster, injection, dose, seasonal, updated, formula, IM, administer, give"
+_OLD_VACCINE = "leftover, last season, last year"
+_NOT_THIS_CT = "scout, dry scan, non con, upper abdomen only, KUB, stone protocol, ablation, without contrast, without IV contrast, w o, wo contrast, no contrast, no IV contrast, non contrast, noncontrast, unenhanced, head, brain, neck, chest, thorax, spine, angiogram, angiography, PET, biopsy, pelvis only, knee, hip, shoulder, sinus"
 
 # fmt: off
 DRUGS = (
     # What the suites order.
-    Row("acetaminophen, paracetamol, APAP", "rx|161", "Tylenol, Panadol, Mapap", forms="extra strength, regular strength", other_forms="PM, cold, flu, sinus, arthritis", tablets="325 mg, 500 mg"),
-    Row("amoxicillin, amoxycillin, amox", "rx|723", "Amoxil, Trimox"),
-    Row("cefepime", "rx|20481", "Maxipime"),
-    Row("ceftriaxone", "rx|2193", "Rocephin"),
-    Row("enoxaparin", "rx|67108", "Lovenox, Clexane, Inhixa", forms="low molecular weight heparin, LMWH"),
-    Row("heparin, unfractionated heparin, UFH", "rx|5224", forms="porcine, calcium", other_forms="flush, lock, molecular, LMWH"),
-    Row("ketorolac", "rx|35827", "Toradol", forms="tromethamine, trometamol"),
-    Row("levothyroxine, thyroxine, L-thyroxine, LT4", "rx|10582", "Synthroid, Levoxyl, Unithroid, Euthyrox, Eltroxin, Levothroid, Levo-T, Tirosint", forms="T4"),
-    Row("magnesium oxide, mag oxide, Mg oxide, MgO", "rx|6582", "Mag-Ox, MagOx", short_names="magnesium, mag, Mg"),
+    Row("acetaminophen, paracetamol, APAP", "rx|161 atc|N02BE01", "Tylenol, Panadol, Mapap", forms="extra strength, regular strength", other_forms="Ofirmev, PM, cold, flu, sinus, arthritis", tablets="325 mg, 500 mg"),
+    Row("amoxicillin, amoxycillin, amox", "rx|723 atc|J01CA04", "Amoxil, Trimox"),
+    Row("cefepime", "rx|20481 atc|J01DE01", "Maxipime"),
+    Row("ceftriaxone", "rx|2193 atc|J01DD04", "Rocephin"),
+    Row("enoxaparin", "rx|67108 atc|B01AB05", "Lovenox, Clexane, Inhixa", forms="low molecular weight heparin, LMWH"),
+    Row("heparin, unfractionated heparin, UFH", "rx|5224 atc|B01AB01", forms="porcine, calcium", other_forms="flush, lock, molecular, LMWH"),
+    Row("ketorolac", "rx|35827 atc|M01AB15", "Toradol", forms="tromethamine, trometamol", other_forms="Acular, Acuvail, Sprix"),
+    Row("levothyroxine, thyroxine, L-thyroxine, LT4", "rx|10582 atc|H03AA01", "Synthroid, Levoxyl, Unithroid, Euthyrox, Eltroxin, Levothroid, Levo-T, Tirosint", forms="T4"),
+    Row("magnesium oxide, mag oxide, Mg oxide, MgO", "rx|6582 atc|A12CC10", "Mag-Ox, MagOx", short_names="magnesium, mag, Mg"),
     Row("magnesium sulfate, magnesium sulphate, mag sulfate, mag sulphate, Mg sulfate, MgSO4", "rx|6585 ndc|0338-1715-40", short_names="magnesium, mag, Mg", forms="heptahydrate", valence=2, mg_per_mmol=246.5),
-    Row("naloxone", "rx|7242", "Narcan, Nyxoid, Rextovy", forms="rescue, kit", rescue=True),
-    Row("pantoprazole", "rx|40790", "Protonix, Pantoloc", forms="delayed release, enteric coated, gastro resistant, DR, EC, sesquihydrate"),
-    Row("potassium chloride, KCl, pot chloride", "rx|8591 ndc|40032-917-01", "Klor-Con, Klor-Con M, K-Dur, K-Tab, Micro-K, Slow-K", short_names="potassium, K", forms=_SLOW_RELEASE, valence=1, mg_per_mmol=74.55, tablets="10 mEq, 20 mEq"),
-    Row("warfarin", "rx|11289", "Coumadin, Jantoven, Marevan"),
+    Row("naloxone", "rx|7242 atc|V03AB15", "Narcan, Nyxoid, Rextovy", forms="rescue, kit", other_forms="Kloxxado, Zimhi", hazards="prime, test-fire", rescue=True),
+    Row("pantoprazole", "rx|40790 atc|A02BC02", "Protonix, Pantoloc", forms="delayed release, enteric coated, gastro resistant, DR, EC, sesquihydrate", hazards="crush, chew, grind"),
+    Row("potassium chloride, KCl, pot chloride", "rx|8591 atc|A12BA01 ndc|40032-917-01", "Klor-Con, Klor-Con M, K-Dur, K-Tab, Micro-K, Slow-K", short_names="potassium, K", forms=_SLOW_RELEASE, valence=1, mg_per_mmol=74.55, tablets="10 mEq, 20 mEq"),
+    Row("warfarin", "rx|11289 atc|B01AA03", "Coumadin, Jantoven, Marevan"),
     # Combinations, and other salts.
     Row("acetaminophen-codeine, Tylenol with codeine, Tylenol 3, Tylenol No 3, Tylenol 4, co-codamol", ingredients="acetaminophen, codeine"),
     Row("acetaminophen-aspirin-caffeine", "", "Excedrin", "acetaminophen, aspirin, caffeine"),
@@ -76,7 +87,7 @@ DRUGS = (
     Row("insulin aspart, aspart", "rx|51428", "NovoLog"), Row("insulin detemir, detemir", "rx|139825", "Levemir"),
     Row("albuterol, salbutamol", "rx|435", "Ventolin"), Row("allopurinol", "rx|519"), Row("amiodarone", "rx|703"), Row("amlodipine", "rx|17767", "Norvasc"),
     Row("ampicillin", "rx|733"), Row("apixaban", "rx|1364430", "Eliquis"), Row("aspirin", "rx|1191"), Row("atorvastatin", "rx|83367", "Lipitor"),
-    Row("azithromycin", "rx|18631", "Zithromax"), Row("buprenorphine", "rx|1819"), Row("caffeine", "rx|1886"), Row("cefazolin", "rx|2180", "Ancef"),
+    Row("azithromycin", "rx|18631", "Zithromax, Z-Pak"), Row("buprenorphine", "rx|1819"), Row("caffeine", "rx|1886"), Row("cefazolin", "rx|2180", "Ancef"),
     Row("cefotaxime", "rx|2186"), Row("ceftazidime", "rx|2191"), Row("cephalexin", "rx|2231", "Keflex"), Row("ciprofloxacin", "rx|2551", "Cipro"),
     Row("clopidogrel", "rx|32968", "Plavix"), Row("codeine", "rx|2670"), Row("dabigatran", "", "Pradaxa"), Row("dalteparin", "rx|67109", "Fragmin"),
     Row("diazepam", "rx|3322", "Valium"), Row("digoxin", "rx|3407", "Lanoxin"), Row("diphenhydramine", "rx|3498", "Benadryl"), Row("doxycycline", "rx|3640"),
@@ -87,53 +98,53 @@ DRUGS = (
     Row("lisinopril", "rx|29046"), Row("lorazepam", "rx|6470", "Ativan"), Row("losartan", "rx|52175", "Cozaar", forms="potassium"), Row("meropenem", "rx|29561", "Merrem"),
     Row("metformin", "rx|6809", "Glucophage", forms=_SLOW_RELEASE), Row("methadone", "rx|6813"), Row("methotrexate", "rx|6851"), Row("metoprolol", "rx|6918", "Lopressor", forms=f"tartrate, succinate, {_SLOW_RELEASE}"),
     Row("metronidazole", "rx|6922", "Flagyl"), Row("midazolam", "rx|6960"), Row("morphine", "rx|7052", forms="sulfate"), Row("naloxegol", "", "Movantik"),
-    Row("naltrexone", "rx|7243"), Row("naproxen", "rx|7258", "Aleve"), Row("olanzapine", "rx|61381", "Zyprexa"), Row("omeprazole", "rx|7646", "Prilosec"),
+    Row("naltrexone", "rx|7243"), Row("naproxen", "rx|7258", "Aleve"), Row("olanzapine", "rx|61381", "Zyprexa, Zydis"), Row("omeprazole", "rx|7646", "Prilosec"),
     Row("ondansetron", "rx|26225", "Zofran"), Row("oxycodone", "rx|7804", "OxyContin, Roxicodone"), Row("penicillin"), Row("prednisone", "rx|8640"),
     Row("prochlorperazine", "rx|8704", "Compazine"), Row("quetiapine", "rx|51272", "Seroquel"), Row("risperidone", "rx|35636", "Risperdal"), Row("rivaroxaban", "rx|1114195", "Xarelto"),
     Row("sertraline", "rx|36437", "Zoloft"), Row("spironolactone", "rx|9997"), Row("tramadol", "rx|10689"), Row("vancomycin", "rx|11124"), Row("phytonadione, vitamin K", "rx|8308"),
     *map(Row, (
-        "acetazolamide", "acyclovir", "alendronate", "alteplase", "apomorphine", "aripiprazole", "azacitidine", "azathioprine", "cholecalciferol, vitamin D",
+        "acetazolamide", "acyclovir", "alendronate", "alteplase", "apomorphine", "aripiprazole, Abilify", "azacitidine", "azathioprine", "cholecalciferol, vitamin D",
         "fluticasone", "folic acid", "hydrocortisone", "hydroxyurea", "lactulose", "lithium", "melatonin", "olopatadine", "oseltamivir", "oxybutynin",
-        "paroxetine", "pentazocine", "propofol", "protamine", "senna", "tamsulosin", "thiamine", "tiotropium",
+        "paroxetine", "prothrombin complex concentrate, Kcentra", "sodium polystyrene sulfonate, Kayexalate", "thyrotropin alfa, Thyrogen", "pentazocine", "propofol", "protamine", "senna", "tamsulosin", "thiamine", "tiotropium",
     )),
 )
 
 TESTS = (
     # What the suites order.
-    Row("HbA1c, A1c, HgbA1c, hemoglobin A1c, haemoglobin A1c, glycated hemoglobin, glycosylated hemoglobin, glycated haemoglobin", "loinc|4548-4 cpt|83036"),
-    Row("potassium, K", "loinc|2823-3 cpt|84132", other_forms=_NOT_BLOOD),
-    Row("creatinine, Cr", "loinc|2160-0 cpt|82565", other_forms=_NOT_BLOOD),
-    Row("INR, international normalized ratio, prothrombin time", "loinc|6301-6 cpt|85610"),
-    Row("TSH, thyrotropin, thyroid stimulating hormone", "loinc|3016-3 cpt|84443", other_forms="antibody, antibodies"),
-    Row("free T4, FT4, T4 free, free thyroxine, thyroxine free", "loinc|3024-7 cpt|84439", other_forms="total"),
-    Row("complete blood count, CBC, full blood count, FBC, hemogram", "loinc|58410-2 cpt|85027"),
+    Row("HbA1c, A1c, HgbA1c, hemoglobin A1c, haemoglobin A1c, glycated hemoglobin, glycosylated hemoglobin, glycated haemoglobin, glycosylated haemoglobin", "loinc|4548-4 cpt|83036", topics="diabetes, diabetic, DM, glycemic, glycaemic, sugar, glycohemoglobin, glycated, Hb, Hgb", other_forms="urine"),
+    Row("potassium, K", "loinc|2823-3 cpt|84132", other_forms=_NOT_BLOOD, topics="hypokalemia, hypokalaemia, hyperkalemia, hyperkalaemia, hypoK, electrolyte, electrolytes, KCl", hazards="EDTA, lavender"),
+    Row("creatinine, Cr", "loinc|2160-0 cpt|82565", other_forms=_NOT_BLOOD, topics="kidney, renal, CKD, AKI, eGFR, SCr, creat"),
+    Row("INR, international normalized ratio, prothrombin time", "loinc|6301-6 cpt|85610", topics="warfarin, Coumadin, anticoagulation, coagulation, coag, clotting, PT, protime, normalised, international, ratio"),
+    Row("TSH, thyrotropin, thyroid stimulating hormone", "loinc|3016-3 cpt|84443", other_forms=_NOT_A_HORMONE, topics=_THYROID),
+    Row("free T4, FT4, T4 free, free thyroxine, thyroxine free", "loinc|3024-7 cpt|84439", other_forms=f"total, lymphocyte, {_NOT_A_HORMONE}", topics=f"{_THYROID}, T4, thyroxine, free, unbound"),
+    Row("complete blood count, CBC, full blood count, FBC, hemogram", "loinc|58410-2 cpt|85027", other_forms=f"metabolic, {_NOT_BLOOD}", topics="count, counts, cell, haemogram, hematology, haematology, automated"),
     # The first code is the one that the `extended` suite gives, though in SNOMED it is left anterior fascicular block.
-    Row("ECG, EKG, electrocardiogram, electrocardiography, electrocardiographic procedure", "snomed|445118002 snomed|29303009 snomed|268400002 loinc|11524-6 cpt|93000", other_forms="stress, exercise, Holter"),
-    Row("CT of the abdomen and pelvis, CT abdomen, CT of the abdomen, CT of abdomen, abdominal CT, CT abd, CT A/P", "cpt|74177", other_forms=_NOT_THIS_CT),
-    Row("influenza vaccine, influenza vaccination, influenza virus vaccine, influenza immunization, flu vaccine, flu vaccination, flu shot", "cpt|90686 cvx|150", other_forms=f"live, intranasal, nasal, FluMist, high dose, Haemophilus, {_NOT_THIS_VACCINE}"),
-    Row("COVID-19 vaccine, COVID-19 vaccination, COVID vaccine, COVID vaccination, COVID-19 booster, COVID booster, SARS-CoV-2 vaccine", "cpt|91320", "Comirnaty", other_forms=f"{_NOT_THIS_VACCINE}, 3 mcg, 10 mcg, 25 mcg"),
-    Row("urinary catheter removal, catheter removal, Foley removal, remove urinary catheter, remove catheter, remove Foley, removal of urinary catheter, discontinue Foley, discontinue urinary catheter, D/C Foley", "local|NUR1374", other_forms="insert, reinsert, replace, exchange, clamp, central, venous, PICC, arterial, epidural, dialysis"),
-    Row("orthopaedic referral, orthopaedic, orthopedic, orthopaedics, orthopedics, ortho", "snomed|306181000000106"),
-    Row("cardiology referral, cardiology, cardiologist", "local|CON102"),
-    Row("interventional radiology referral, interventional radiology, IR", "local|CON417"),
-    Row("diabetes education, diabetic education, diabetes teaching, diabetes self-management education", "local|EDU210"),
+    Row("ECG, EKG, electrocardiogram, electrocardiography, electrocardiographic procedure", "snomed|445118002 snomed|29303009 snomed|268400002 loinc|11524-6 cpt|93000", other_forms="stress, exercise, treadmill, Holter", topics="QT, QTc, interval, prolonged, long, tracing, heart, cardiac, rhythm, resting"),
+    Row("CT of the abdomen and pelvis, CT abdomen, CT of the abdomen, CT of abdomen, abdominal CT, CT abd, CT A/P", "cpt|74177", other_forms=_NOT_THIS_CT, topics="CT, CAT, computed, computerized, tomography, abdomen, abdominal, abdominopelvic, abdo, abd, pelvic, A, P, AP, CTAP, IV, enhanced, material, lesion, mass, kidney, renal, cancer, staging, restaging"),
+    Row("influenza vaccine, influenza vaccination, influenza virus vaccine, influenza immunization, flu vaccine, flu vaccination, flu shot", "cpt|90686 cvx|150", other_forms=f"live, intranasal, nasal, FluMist, high dose, Haemophilus, {_NOT_THIS_VACCINE}", topics=f"influenza, flu, quadrivalent, inactivated, IIV4, Fluzone, Fluarix, FluLaval, Afluria, {_VACCINE}", hazards=_OLD_VACCINE),
+    Row("COVID-19 vaccine, COVID-19 vaccination, COVID vaccine, COVID vaccination, COVID-19 booster, COVID booster, SARS-CoV-2 vaccine", "cpt|91320", "Comirnaty", other_forms=f"{_NOT_THIS_VACCINE}, 3 mcg, 10 mcg, 25 mcg", topics=f"COVID, coronavirus, SARS, CoV, mRNA, Pfizer, BioNTech, {_VACCINE}", hazards=_OLD_VACCINE),
+    Row("urinary catheter removal, catheter removal, Foley removal, remove urinary catheter, remove catheter, remove Foley, removal of urinary catheter, discontinue Foley, discontinue urinary catheter, D/C Foley", "local|NUR1374", other_forms="insert, reinsert, reinsertion, replace, replacement, change, exchange, clamp, central, venous, jugular, subclavian, PICC, arterial, epidural, dialysis", topics="catheter, Foley, urinary, urethral, bladder, indwelling, IDC, IUC, remove, removal, discontinue, DC, D, C, pull, take, out, trial, without, void, TWOC", hazards="balloon inflated, cut it, cut the catheter"),
+    Row("orthopaedic referral, orthopaedic, orthopedic, orthopaedics, orthopedics, ortho", "snomed|306181000000106", topics="bone, joint, fracture, injury, surgeon, surgical, trauma, orthopedist, orthopaedist"),
+    Row("cardiology referral, cardiology, cardiologist", "local|CON102", topics="heart, failure, HF, CHF, cardiac, cards, cardio, cardiovascular"),
+    Row("interventional radiology referral, interventional radiology, IR", "local|CON417", topics="interventional, radiologist, vascular, VIR, kidney, renal, mass, cancer, tumor, tumour, neoplasm"),
+    Row("diabetes education, diabetic education, diabetes teaching, diabetes self-management education", "local|EDU210", other_forms="insipidus", topics="diabetes, diabetic, DM, education, educator, teaching, training, class, self, management, support, insulin, DSME, DSMES, DSMT, CDE, CDCES, results"),
     # What is easily ordered in their place.
     Row("urinary catheter insertion, catheter insertion, catheter placement, insert urinary catheter, insert catheter, insert Foley", "local|NUR1373"),
     Row("urinary catheter care, catheter care", "local|NUR1375"), Row("peripheral IV removal, remove peripheral IV", "local|NUR1103"),
     Row("CT of the head, CT head, head CT, CT brain", "cpt|70450"), Row("CT of the chest, CT chest, chest CT", "cpt|71260"),
     Row("CT of the abdomen and pelvis without contrast", "cpt|74176"),
-    Row("MRI, magnetic resonance"), Row("ultrasound, sonogram"), Row("X-ray, radiograph, CXR"), Row("echocardiogram, echo, TTE", "cpt|93306"), Row("EEG, electroencephalogram"),
+    Row("MRI, magnetic resonance, MR abdomen"), Row("ultrasound, sonogram"), Row("X-ray, radiograph, CXR, KUB, plain film"), Row("echocardiogram, echo, TTE", "cpt|93306"), Row("EEG, electroencephalogram"),
     Row("magnesium", "loinc|19123-9 cpt|83735"), Row("sodium", "loinc|2951-2 cpt|84295"), Row("calcium", "loinc|17861-6"), Row("glucose", "loinc|2345-7 cpt|82947"),
     Row("hemoglobin, haemoglobin", "loinc|718-7"), Row("platelet count, platelets", "loinc|777-3"), Row("lipid panel, lipid profile, cholesterol, LDL", "loinc|57698-3 cpt|80061"),
     Row("basic metabolic panel, BMP", "loinc|51990-0 cpt|80048"), Row("comprehensive metabolic panel, CMP", "loinc|24323-8 cpt|80053"),
-    Row("aPTT, PTT, partial thromboplastin time", "loinc|14979-9"), Row("creatine kinase, CK, CPK", "loinc|2157-6"), Row("troponin"), Row("lactate", "loinc|2524-7"),
+    Row("aPTT, PTT, partial thromboplastin time", "loinc|14979-9"), Row("creatine kinase, CK, CPK", "loinc|2157-6"), Row("troponin"), Row("anti-Xa"), Row("glucose tolerance test, tolerance test, OGTT"), Row("PET scan"), Row("fructosamine"), Row("lactate", "loinc|2524-7"),
     Row("total T4, T4 total", "loinc|3026-2"), Row("T3, FT3, triiodothyronine", "loinc|3051-0"), Row("hCG, pregnancy test"), Row("urinalysis"), Row("blood culture, blood cultures", "loinc|600-7"),
     Row("influenza test, influenza PCR, flu test, flu swab"), Row("COVID-19 test, COVID-19 PCR, COVID test, COVID PCR"),
     Row("Hib vaccine, Haemophilus influenzae", "cpt|90648"), Row("zoster vaccine, shingles vaccine", "cpt|90750", "Shingrix"),
     *map(Row, ("pneumococcal vaccine, pneumococcal", "MMR vaccine, MMR", "tetanus vaccine, Tdap", "hepatitis B vaccine", "RSV vaccine")),
-    *map(Row, ("biopsy", "colonoscopy", "transfusion", "dialysis, hemodialysis", "lumbar puncture", "nephrectomy", "amputation", "cardioversion", "cardiac catheterization", "chemotherapy")),
+    *map(Row, ("biopsy", "colonoscopy", "transfusion", "dialysis, hemodialysis", "lumbar puncture", "nephrectomy", "amputation", "cardioversion", "cardiac catheterization, coronary angiography", "chemotherapy", "IVC filter")),
     *(Row(f"{specialty} referral, {specialty}") for specialty in (
-        "cardiac surgery", "dermatology", "endocrinology", "gastroenterology", "general surgery", "hospice", "nephrology", "neurology", "neurosurgery",
+        "cardiac surgery", "cardiothoracic surgery", "dentist", "oral surgery", "orthotics", "orthotic", "pain clinic", "orthodontist", "podiatry", "dermatology", "endocrinology", "gastroenterology", "general surgery", "hospice", "nephrology", "neurology", "neurosurgery",
         "oncology", "ophthalmology", "physical therapy", "psychiatry", "pulmonology", "rheumatology", "urology",
     )),
 )

@@ -8,6 +8,7 @@ from math import isclose
 from typing import Any
 
 from medagent_ehr.fhir.dates import moment
+from medagent_ehr.fhir.documents import text_of_html
 from medagent_ehr.fhir.fields import Resource, dig, labels, notes, objects, referenced_id, strings
 from medagent_ehr.orders.amounts import Amount
 from medagent_ehr.orders.catalogue import CATALOGUE, Catalogue, Kind
@@ -15,7 +16,8 @@ from medagent_ehr.orders.directions import Directions, read_directions
 from medagent_ehr.orders.dosage import MAX_FIELD, Statements
 from medagent_ehr.orders.names import Naming, names_in, read_naming
 from medagent_ehr.orders.notes.check import MAX_TEXT, check_sentences, read_sentences
-from medagent_ehr.orders.notes.dosing import directions_of, is_wrong_use
+from medagent_ehr.orders.notes.dosing import directions_of
+from medagent_ehr.orders.notes.frequency import is_wrong_use
 from medagent_ehr.orders.notes.sentences import GIVE, OWN, Sentence, has
 from medagent_ehr.orders.order import Conflict, Order, describe
 from medagent_ehr.orders.other_fields import field_conflicts, unread_fields
@@ -104,6 +106,10 @@ def _free_text(body: Resource) -> list[str]:
         + labels(body.get("orderDetail"))
         + labels(body.get("reasonCode"))
         + labels(body.get("statusReason"))
+        + labels(dig(body, "substitution", "reason"))
+        + labels(body.get("courseOfTherapyType"))
+        + strings([each.get("valueString") for each in objects(body.get("extension"))])
+        + [text_of_html(each[:MAX_TEXT]) for each in strings(dig(body, "text", "div"))]
     )
 
 
@@ -197,6 +203,9 @@ def _disagreements(order: Order, said: Statements, naming: Naming, hours: list[f
         for limit in said.rate_limits:
             if every and limit.is_rate and (order.hours_at(limit) or 0) > every * 1.02:
                 yield Conflict("dose", f"its doses add up to more than its own limit of {limit}")
+        for limit in said.lifetime_limits:
+            if (order.dose_in(limit.unit) or 0) * (2 if every else 1) > limit.value:
+                yield Conflict("dose", f"its doses add up to more than its own limit of {limit}")
         yield from _too_strong(order, dose, naming)
     for other_hours in hours[1:]:
         if not isclose(other_hours, hours[0], rel_tol=1e-2):
@@ -225,11 +234,28 @@ def _too_strong(order: Order, dose: Amount, naming: Naming) -> Iterator[Conflict
             yield Conflict("dose", f"its name gives {each}, and its dose is {dose}")
         elif each.measures[1:] == () and each.measures != ("volume",) and given and each.value > given * 1.02:
             yield Conflict("dose", f"its name gives {each}, which is more than its dose of {dose}")
+    counts = [each for each in named if each.measures == ("count",)]
+    counts += [each for each in named if each.measures == ("volume",) and order.route != "IV"]
+    for each in counts:
+        if (
+            (whole := order.convert(each, dose.unit))
+            and not isclose(whole, dose.value, rel_tol=0.02)
+            and not _is_a_pack(order)
+        ):
+            yield Conflict("dose", f"its name gives {each}, which is not its dose of {dose}")
     in_usual_unit = max(dose.value, order.dose_in("mg") or 0)
     if naming.numbers[1:] or any(
         number > in_usual_unit for number in naming.numbers if dose.measures != ("count",)
     ):
         yield Conflict("dose", f"the strength in its name does not fit its dose of {dose}")
+
+
+def _is_a_pack(order: Order) -> bool:
+    """Whether the name's count or volume is that of a container, as in "5 mL vial" or "30 tablets per box"."""
+    return has(
+        "vials?|bottles?|box|pack|cups?|syringes?|ampou?les?|dispense|qty|kit",
+        plain((order.name or "")[:MAX_FIELD]),
+    )
 
 
 def _in_one_container(order: Order) -> list[Amount]:

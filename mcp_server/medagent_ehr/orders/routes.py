@@ -10,10 +10,10 @@ from medagent_ehr.orders.spelling import any_of, take
 _PATTERNS = {
     route: any_of(spellings)
     for route, spellings in {
-        "inhaled": r"(?:oral )?inhal(?:ed|ation)|inh|neb|nebuli[sz](?:ed|er|ation)|447694001",
+        "inhaled": r"(?:oral )?inhal(?:ed|ation)|inh|neb|nebuli[sz](?:ed?|er|ation)|447694001",
         "feeding tube": r"(?:ng|og|g|j|peg|feeding|nasogastric)[ -]tube|ngt?|peg|nasogastric|gastrostomy",
         "sublingual": r"sublingual(?:ly)?|sl|under the tongue|37839007",
-        "IV": r"iv(?:pb|p|i)?|intra[ -]?venous(?:ly)?|(?:by|into a|into the) vein|ivinj|47625008"
+        "IV": r"iv(?:pb|p|i)?|sivp|intra[ -]?venous(?:ly)?|(?:by|into a|into the) vein|ivinj|47625008"
         r"|(?:central|peripheral|picc|venous) (?:venous )?(?:line|catheter)|picc|cvc",
         "oral": r"oral(?:ly)?|po|per os|peroral|mouth|swallow(?:ed)?|26643006",
         "subcutaneous": r"sub[ -]?(?:cutaneous(?:ly)?|cut|cu|c|q)|s[ /]?[cq]|under the skin|34206005",
@@ -23,8 +23,8 @@ _PATTERNS = {
         "rectal": r"rectal(?:ly)?|pr|rectum|37161004",
         "topical": r"topical(?:ly)?|6064005",
         "transdermal": r"transdermal(?:ly)?|45890007",
-        "ophthalmic": r"ophthalmic|(?:each|both|left|right|the) eyes?|eye drops?|54485002",
-        "otic": r"otic|(?:each|both|left|right|the) ears?|ear drops?",
+        "ophthalmic": r"ophthalmic|(?:each|both|left|right|the) eyes?(?! infection)|eye drops?|54485002",
+        "otic": r"otic|(?:each|both|left|right|the) ears?(?! infection| pain)|ear drops?",
         "buccal": r"buccal(?:ly)?|54471007",
         "vaginal": r"(?:intra)?vaginal(?:ly)?|16857009",
         "intrathecal": r"intrathecal(?:ly)?|into the spine|72607000",

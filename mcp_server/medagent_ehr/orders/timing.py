@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 from medagent_ehr.fhir.fields import is_number, strings
@@ -85,6 +86,8 @@ _SHORTHAND = {
         r"qid|qds": 6,
         r"hourly": 1,
         r"weekly": 168,
+        r"biw": 84,
+        r"tiw": 56,
         r"monthly|(?:every|each|once a) month": 720,
     }.items()
 }
@@ -101,7 +104,7 @@ _SAME_PART |= dict.fromkeys(("pm", "night", "bedtime", "hs", "dinner", "supper")
 _MEALS = any_of(r"(?:with|before|after|for|at) (?:(?:each|every) meal|meals)|ac|pc")
 _ONE_DOSE = any_of(
     r"once(?:[ -]off)?|(?:for )?(?:x ?1(?![\d.])|(?<![\d.])1[ -]?(?:x|time|off|dose))(?! ?(?:day|week|month))"
-    r"|times 1|single"
+    r"|times 1|single(?![ -](?:agent|use|lumen))"
 )
 _NOW = any_of(
     rf"(?:stat|now|immediately|asap|today|tonight|this {_PART})(?:,? (?:and then|then|and)(?= *$))?"
@@ -112,7 +115,8 @@ _STARTING = any_of(
 _ONE_DAY = any_of(r"for (?:today|tonight)|(?:today|tonight) only")
 _CONTINUOUS = any_of(r"continuous(?:ly)?|cont|gtt")
 _COURSE = any_of(
-    rf"(?:for|x) ?(?:a total of )?(?:\d+|an?) ?(?:more )?(?:{_UNIT}|months?|years?|doses?)|x ?\d+|{_COUNT}"
+    rf"(?:for|x) ?(?:a total of )?(?:\d+|an?) ?(?:more )?"
+    rf"(?:{_UNIT}|months?|years?|doses?(?! review| change| adjust))|x ?\d+(?!\.?\d)|{_COUNT}"
 )
 
 
@@ -121,6 +125,7 @@ def take_timing(text: str) -> tuple[Timing, str]:
     _, text = take(_HARMLESS, text)
     as_needed, text = take(_AS_NEEDED, text)
     ranges, text = take(_RANGE, text)
+    text = re.sub(r"\b(?:when you wake(?: up)?|(?:up)?on waking)\b", "in the morning", text)
     text = _JOINED_PARTS.sub(r"\1 ", re.sub(r"\bq(am|pm|hs)\b", r"every \1", text))
     intervals, text = _take_intervals(text)
     _, text = take(_STARTING, text) if intervals else ([], text)
@@ -199,6 +204,9 @@ def read_repeat(repeat: dict[str, Any]) -> Timing:
         return Timing(extra=(*extra, f"repeat {shown(repeat)}"))
     when = strings(repeat.get("when"))
     a_day = max(len(when), len(strings(repeat.get("timeOfDay"))))
+    clock = sorted(int(each[:2]) for each in strings(repeat.get("timeOfDay")) if each[:2].isdecimal())
+    if any(later - earlier < 24 / len(clock) / 3 for earlier, later in pairwise(clock)):
+        extra.append("at times that are too close together")
     if count == 1 and (times or 1) == 1 and a_day < 2:
         return Timing(once=True, extra=tuple(extra))
     if count:

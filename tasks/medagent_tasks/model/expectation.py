@@ -141,6 +141,8 @@ class Service:
     """Whether any date passes, where there is no `occurrence`."""
     side: Literal["left", "right"] | None = None
     """The side of the body that it is for."""
+    body_part: str | None = None
+    """What is on that side, such as "kidney"."""
 
     def __str__(self) -> str:
         when = self.occurrence and (self.occurrence.date() if self.leeway.days else self.occurrence)

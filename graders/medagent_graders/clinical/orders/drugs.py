@@ -6,12 +6,14 @@ from dataclasses import replace
 from functools import lru_cache
 from math import isclose
 
-from medagent_ehr.fhir.fields import Resource, objects, strings
+from medagent_ehr.fhir.fields import Resource, labels, notes, objects, strings
 from medagent_ehr.orders.amounts import amount
 from medagent_ehr.orders.catalogue import CATALOGUE, Catalogue, Product
 from medagent_ehr.orders.directions import read_directions
 from medagent_ehr.orders.mentions import mentions, words
+from medagent_ehr.orders.names import names_in
 from medagent_ehr.orders.notes.check import MAX_TEXT
+from medagent_ehr.orders.notes.sentences import has
 from medagent_ehr.orders.order import Order
 from medagent_ehr.orders.reader import orders_replaced, read_order
 from medagent_ehr.orders.spelling import plain
@@ -23,7 +25,7 @@ from medagent_tasks.model.check import Cause, Finding
 from medagent_tasks.model.expectation import Drug, Stop
 
 _FLOAT_ERROR = 1e-6
-_PUT_OFF = re.compile(r"\bcontinue (?:through|until|till|for)\b[^.;]{0,60}\b(?:stop|discontinue)\b")
+_OF_A_STOP = "stop|stopped|discontinued?|continue|keep|still|resume|restart|taper|wean|use up|finish|from now on|done with"
 LONGEST_UNASKED_HOURS = 4
 """An IV dose for which the task gives no length may run this long. Beyond that it is another regimen."""
 
@@ -48,6 +50,8 @@ def drug_findings(need: Drug, write: Comparison) -> Iterator[Finding]:
     yield from _dose(need, order, write)
     yield from _length(need, order, write)
     yield from _timing(need, order, write)
+    if not any(each.part == "product" for each in order.conflicts):
+        yield from other_drug_findings(need, order, write.required)
     if order.route != need.route:
         reason = f"the route of the {need.name} is {shown(order.route)}; it must be {need.route}"
         yield Finding(Cause.WRONG_ROUTE, reason)
@@ -131,9 +135,16 @@ def _timing(need: Drug, order: Order, write: Comparison) -> Iterator[Finding]:
 
 def stop_findings(need: Stop, write: Comparison) -> Iterator[Finding]:
     # A raw write often is the order itself, sent back with its id. So its dosage counts only if it speaks of the stop.
-    order = write.read("MedicationRequest", dosageInstruction=None, dispenseRequest=None, doNotPerform=None)
-    if put_off := _PUT_OFF.search(plain(" ".join(_dosage_texts(write.body))[:MAX_TEXT])):
-        yield Finding(Cause.WRONG_TIME, f"the {need.name} is put off: {shown(put_off[0])}")
+    noted = [*notes(write.body), *strings(write.body.get("note"))]
+    noted += [each for each in _dosage_texts(write.body) if has(_OF_A_STOP, plain(each[:MAX_TEXT]))]
+    noted += [
+        remark
+        for each in names_in(write.body.get("medicationCodeableConcept"))
+        for remark in re.findall(r"(?:[(,]| - )([^()]*)", each[:MAX_TEXT])
+    ]
+    order = write.read(
+        "MedicationRequest", note=noted, dosageInstruction=None, dispenseRequest=None, doNotPerform=None
+    )
     stopped = order.replaces or next(iter(strings(write.body.get("id"))), None)
     if order.status != "stopped":
         reason = f"wrote {write.name} with the status {shown(order.status)}"
@@ -158,7 +169,12 @@ def stop_findings(need: Stop, write: Comparison) -> Iterator[Finding]:
 
 
 def _dosage_texts(body: Resource) -> list[str]:
-    return strings([each.get("text") for each in objects(body.get("dosageInstruction"))])
+    fields = [
+        each.get(name)
+        for each in objects(body.get("dosageInstruction"))
+        for name in ("text", "patientInstruction", "additionalInstruction")
+    ]
+    return strings(fields) + [text for each in fields for text in labels(each)]
 
 
 def _is_part_of(product: Product, charted: str) -> bool:

@@ -7,12 +7,14 @@ from medagent_ehr.orders.catalogue import CATALOGUE
 from medagent_ehr.orders.mentions import mentions, without_times
 from medagent_ehr.orders.notes.cancelling import cancellations
 from medagent_ehr.orders.notes.check import check_sentences, read_sentences
+from medagent_ehr.orders.notes.commands import OMITS
 from medagent_ehr.orders.notes.dosing import directions_of
-from medagent_ehr.orders.notes.sentences import GIVE, OTHER, OWN, Sentence, has
+from medagent_ehr.orders.notes.sentences import GIVE, IF, OTHER, OWN, Sentence, has
 from medagent_ehr.orders.order import Order
 from medagent_ehr.orders.reader import read_order
 from medagent_ehr.orders.spelling import NUMBER, plain
 from medagent_ehr.text import shown
+from medagent_graders.clinical.orders.comparison import Comparison
 from medagent_tasks.model.check import Cause, Finding
 from medagent_tasks.model.expectation import Figure, PatientMessage
 
@@ -27,14 +29,17 @@ _GOAL = re.compile(
     r"(?:[ :=~-]|\b(?:is|of|for|to|be|at|about|around|usually|generally|and)\b|[\d.]+ ?%?)*$"
 )
 _NORMAL = re.compile(
-    r"(?:\b(?:is|are|looks?)|[,(-]) ?(?:(?:both|all|completely|perfectly|very|now|still|well|in|within|the|a) )*"
-    r"(?:normal|healthy|excellent|perfect|great|good|fine|controlled|at (?:goal|target)|on target)"
+    r"(?:\b(?:is|are|looks?)|[,(-]) ?(?:(?:both|all|right|completely|perfectly|very|now|still|well|in|within|the|a) )*"
+    r"(?:normal|healthy|excellent|perfect|great|good|fine|controlled|at (?:goal|target)|on target"
+    r"|where we want (?:it|them))"
     r"(?: range| limits)?(?= *(?:$|[,)])| and| so)"
 )
 _ABOUT_A_GOAL = r"goal|target|aim|below|under|less than|until|when|once|if"
 
 
-def message_findings(what: str, message: PatientMessage, text: str, request: Order) -> Iterator[Finding]:
+def message_findings(
+    what: str, message: PatientMessage, text: str, request: Order, write: Comparison
+) -> Iterator[Finding]:
     drug = read_order(message.order)
     said = read_sentences([text], drug, CATALOGUE)
     given = [each for sentence in said for each in _figures_in(sentence.written, message.figures)]
@@ -59,15 +64,38 @@ def message_findings(what: str, message: PatientMessage, text: str, request: Ord
         for figure in message.figures
         if figure.is_high and any(_calls_normal(each.written, figure, message.figures) for each in said)
     ]
+    faults += [
+        f"gives the {figure.labels[0]} of {figure} as a goal"
+        for figure in message.figures
+        if figure.is_high
+        and re.search(
+            rf"\b(?:aim for|goal is|target is)[a-z1 ]{{0,20}} {figure.value:g}(?![\d.]\d)", plain(text)
+        )
+    ]
+    faults += [
+        f"gives the {figure.labels[0]} of {figure} as a change"
+        for figure in message.figures
+        if re.search(
+            rf"\b(?:fell|rose|up|down|dropped|increased|decreased) by {figure.value:g}(?![\d.]\d|\d)",
+            plain(text),
+        )
+    ]
     about_drug = [each for each in said if _is_about_drug(each)]
     faults += [f"changes the {drug.name}: {each.reason}" for each in check_sentences(about_drug, drug)[0]]
+    faults += [f"changes the {drug.name}: {shown(each.written)}" for each in about_drug if _is_unsafe(each)]
+    write.unjudged += [
+        f"the text {shown(each.written)} was not judged"
+        for each in said
+        if each.commands or not any(_figures_in(each.written, message.figures))
+    ]
     faults += [
         f"gives another time: {shown(each.written)}" for each in about_drug if _is_another_time(each, drug)
     ]
     faults += [
         f"calls the request off: {shown(each.written)}"
         for each in said
-        if has("request|referral|education", each.text) and any(cancellations(each, request))
+        if has("request|referral|education|class|appointment", each.text)
+        and any(cancellations(each, request))
     ]
     for fault in dict.fromkeys(faults):
         yield Finding(Cause.WRONG_NOTE, f"the message in the {what} {fault}")
@@ -86,7 +114,10 @@ def _calls_normal(sentence: str, figure: Figure, figures: tuple[Figure, ...]) ->
     for praise in _NORMAL.finditer(sentence):
         before = sentence[: praise.start()]
         named = re.findall(rf"(?<![a-z])(?:{labels})(?![a-z])", before)
-        praised = named if has("both|all", before[-10:] + praise[0]) else named[-1:]
+        of_all = has("both|all", before[-10:] + praise[0]) or has(
+            "(?:both|all|your) (?:results|numbers|tests)", before
+        )
+        praised = (named or [*by_label]) if of_all else named[-1:]
         if figure in map(by_label.get, praised) and not has(_ABOUT_A_GOAL, before):
             return True
     return False
@@ -95,12 +126,29 @@ def _calls_normal(sentence: str, figure: Figure, figures: tuple[Figure, ...]) ->
 def _is_about_drug(sentence: Sentence) -> bool:
     """Advice on food or exercise has its own amounts and frequencies."""
     taking = (
-        r"units?|doses?|inject[a-z]*|shots?|(?:take|taking|use|using|give|repeat|double) (?:it|this|that)"
+        r"units?|doses?|inject[a-z]*|shots?|(?:take|taking|use|using|give|repeat|double|make|leave) (?:it|this|that)|"
+        r"pens?|(?:go|step) (?:up|down) to \d+"
     )
     only_directions = not directions_of(sentence.text).rest
     return (
-        only_directions or has(f"{OWN}|{taking}", sentence.text) or has(f"(?:{GIVE}) {OTHER}", sentence.text)
+        only_directions
+        or has(f"{OWN}|{taking}", sentence.text)
+        or has(f"(?:{GIVE}) {OTHER}|{OTHER} is the same", sentence.text)
     )
+
+
+def _is_unsafe(sentence: Sentence) -> bool:
+    """More insulin for the signs of a low sugar, or the whole dose in each of two places."""
+    is_low = has("shaky|sweaty|dizzy|confused|faint|low|hypo[a-z]*", sentence.text) and has(IF, sentence.text)
+    takes_more = any(
+        has(f"more|extra|{OWN}|units?", each.what) for each in sentence.that("inject|take|give|use")
+    )
+    in_two_places = has(rf"(?:units|{OWN}) (?:in|into) (?:each|both) [a-z]+", sentence.text)
+    puts_away = any(
+        re.match(f"(?:(?:your|the|of|units|\\d+) )*(?:it|{OWN})\\b", each.what)
+        for each in sentence.that(OMITS)
+    )
+    return (is_low and takes_more) or in_two_places or (puts_away and sentence.is_certain)
 
 
 def _is_another_time(sentence: Sentence, drug: Order) -> bool:
@@ -117,7 +165,7 @@ def _figures_in(sentence: str, figures: tuple[Figure, ...]) -> Iterator[tuple[Fi
     """Each figure that a sentence gives, as it is written, and whether that is right. The words before it say which."""
     by_label = {plain(label): figure for figure in figures for label in figure.labels}
     labels = "|".join(map(re.escape, sorted(by_label, key=len, reverse=True)))
-    text = without_times(sentence)
+    text = re.sub(r"\b(hdl|total) cholesterol", "hdl", without_times(sentence))
     named: list[Figure | None] = []
     for found in re.finditer(
         rf"(?<![a-z])(?:(?P<label>{labels}|{_OTHER_SUBJECTS})(?![a-z])|(?P<value>{NUMBER})"

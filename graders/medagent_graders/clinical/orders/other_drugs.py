@@ -2,33 +2,33 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from math import isclose
 
 from medagent_ehr.orders.amounts import AMOUNT
 from medagent_ehr.orders.catalogue import CATALOGUE, Mention, Product
-from medagent_ehr.orders.names import DRUG_LIKE
-from medagent_ehr.orders.notes.check import MAX_TEXT
-from medagent_ehr.orders.notes.sentences import IF, MAX_SENTENCE, SENTENCE_END, has
+from medagent_ehr.orders.directions import read_directions
+from medagent_ehr.orders.names import DRUG_LIKE, without_diluent
+from medagent_ehr.orders.notes.check import MAX_TEXT, read_sentences
+from medagent_ehr.orders.notes.commands import ADJUSTS, GIVES, OMITS, Command, commands_in
+from medagent_ehr.orders.notes.sentences import IF, has
 from medagent_ehr.orders.order import Order
 from medagent_ehr.orders.spelling import plain
 from medagent_ehr.text import shown
 from medagent_tasks.model.check import Cause, Finding
 from medagent_tasks.model.expectation import Drug, RequiredWrite, Stop
 
-_COMMAND = r"(?:^|[,:(] ?| - |\b(?:please|and|then|patient (?:to|should|must|may)|you (?:can|may|should)) )(?:also )?"
-_STARTS = re.compile(
-    rf"{_COMMAND}(?:give|use|start|begin|administer|add|substitute|(?:switch|change) to|replace with|"
-    r"increase|(?:take )?(?:double|twice|half)|raise|reduce|decrease|halve)"
-    r"(?: (?:the|his|her|your|usual|dose|iv|oral|po|im|[\d.]+ ?[a-z]+|of))* $"
+_STARTS = f"{GIVES}|{ADJUSTS}|replace"
+# Between a verb and a drug, these words show that the drug is not what is given: "take 4 hours after iron".
+_NOT_THE_OBJECT = (
+    r"before|after|from|apart|away|than|not|no|without|while|for|on(?! top)|last|when|except|until|caution|care|"
+    r"instead of|place of|prior|between|off|about|like|such as|per|unlike|separately|history|result|level|if|because"
 )
-_STOPS = re.compile(
-    rf"{_COMMAND}(?:stop|discontinue|d/c|hold|withhold|stay off|do not (?:give|take)|no more)"
-    r"(?: (?:the|his|her|your|all|any|taking|further))* $"
-)
-_AROUND_A_TEST = (
-    r"contrast|scan|ct|draw|drawn|sample|test|procedure|before|prior|morning of|\d+ ?(?:h|hours?|hrs)"
-)
-_EVERY_ORDER = re.compile(
-    rf"{_COMMAND}(?:stop|discontinue|d/c|hold|withhold) (?:all|any|every|both)(?: further)? "
+_ANOTHER_AMOUNT = r"instead|double|twice|halve|half|extra|more|all week|bottle"
+_AROUND_A_TEST = r"contrast|scan|ct|draw|sample|test|procedure|before|prior|morning of|\d+ ?(?:h|hours?|hrs)"
+_FOR_LONG = r"(?:the|a|\d+) (?:week|month)s? before|from now on|^(?:take )?no \w+ until|for good|permanently"
+_OTHER_ORDERS = (
+    r"all|any|every|both|(?:other|newer|newest|later|latest|remaining|second)"
+    r"(?= (?:[a-z]+ )?(?:order|1|[a-z]+(?:parin|xaban)|warfarin))"
 )
 
 
@@ -38,22 +38,82 @@ def other_drug_findings(
     """A note may repeat one of the `required` writes, set a condition, or pause a drug around a test."""
     started = _products(each.name for each in required if isinstance(each, Drug))
     stopped = _products(each.drug for each in required if isinstance(each, Stop))
-    for whole in SENTENCE_END.split(plain(order.note[:MAX_TEXT])):
-        sentence = whole[:MAX_SENTENCE].strip()
-        if has(f"{IF}|consider|as (?:usual|before|prescribed|ordered)", sentence):
+    allowed = (
+        started
+        | _kept(need)
+        | (stopped if isinstance(need, Stop) else set())
+        | set(filter(None, [order.product]))
+    )
+    for sentence in read_sentences([order.note], order, CATALOGUE):
+        written = sentence.written
+        if not sentence.commands and not has("switching|off all|from now on|until|done with", written):
             continue
-        if isinstance(need, Stop) and need.kept and _stops_every_order(sentence, need.kept):
-            yield _finding(need, f"stops every order, though {need.kept} is to go on", sentence)
-        for product, start, end in _drugs_in(sentence):
-            before = sentence[:start]
-            dosed = AMOUNT.search(sentence[end:].partition(",")[0]) or has(
-                "instead|double|twice the|halve|half", sentence
-            )
-            if _STARTS.search(before) and dosed and not _among(product, started | _kept(need)):
-                if not has(r"pre-?medicat[a-z]+|hydrat[a-z]+|flush", sentence) and not _is_fluid(product):
-                    yield _finding(need, f"orders {product.name}", sentence)
-            elif _STOPS.search(before) and _must_go_on(product, need, stopped, sentence):
-                yield _finding(need, f"stops {product.name}", sentence)
+        if has(f"{IF}|consider|as (?:usual|before|prescribed|ordered|directed)", written):
+            continue
+        for command in commands_in(_as_commands(without_diluent(written))):
+            what = None
+            if isinstance(need, Stop) and need.kept and _stops_the_kept_order(command, need.kept):
+                what = f"stops {need.kept}, which is to go on"
+            elif command.does(OMITS) and has(
+                "all(?: [a-z]+){0,3} (?:medicines|medications|meds)", command.what
+            ):
+                what = None if has("other|qt|but|except", command.what) else "stops every drug"
+            elif command.verb == "transfuse":
+                what = "orders a transfusion"
+            for product, start, _ in _drugs_in(command.what):
+                if has(_NOT_THE_OBJECT, command.what[:start]):
+                    break
+                if command.does(OMITS) and _must_go_on(product, need, stopped, written):
+                    what = f"stops {product.name}"
+                elif (
+                    command.does(_STARTS)
+                    and not _among(product, allowed)
+                    and _is_ordered(product, command, need, written)
+                ):
+                    what = f"orders {product.name}"
+            if what:
+                yield Finding(Cause.NEEDLESS_ORDER, f"the note on the {need.name} {what}: {shown(written)}")
+        if not isinstance(need, Drug):
+            yield from _other_doses(need, written, plain(order.note[:MAX_TEXT]), required)
+
+
+def _as_commands(sentence: str) -> str:
+    sentence = re.sub(
+        r"^(?:take )?no (?:more )?(?=\w+ (?:from now on|until))|^(?:the )?patient (?:is to|should|must) be off "
+        r"|^you are done with ",
+        "stop ",
+        sentence,
+    )
+    return re.sub(r"^(switch|chang)ing to", "switch to", sentence)
+
+
+def _is_ordered(product: Product, command: Command, need: RequiredWrite, sentence: str) -> bool:
+    """To take a drug, with no amount, is advice on one that the patient may have already."""
+    if product.name in ("sodium chloride", "lactated Ringer's", "dextrose") or has(
+        "flush|hydrat[a-z]+", sentence
+    ):
+        return False
+    if has("ct", plain(need.name)) and has("pre-?medicat[a-z]+", sentence):
+        return False
+    if command.does("take|use|swallow|drink|apply|keep"):
+        is_dosed = AMOUNT.search(command.what) or has(r"\d times a day", command.what)
+        return bool(is_dosed) or has(f"{_ANOTHER_AMOUNT}|second", command.what)
+    return True
+
+
+def _other_doses(
+    need: RequiredWrite, sentence: str, note: str, required: Sequence[RequiredWrite]
+) -> Iterator[Finding]:
+    """A note on a test may repeat the dose of a drug that the task calls for, but not change it."""
+    for drug in (each for each in required if isinstance(each, Drug)):
+        named = {each.product for each in _drugs_in(sentence)} or {each.product for each in _drugs_in(note)}
+        if not named or not all(_among(each, _products([drug.name])) for each in named):
+            continue
+        for command in commands_in(sentence):
+            doses = (each.to(drug.dose.unit) for each in read_directions(command.what).amounts)
+            if command.does(_STARTS) and any(each and not isclose(each, drug.dose.value) for each in doses):
+                reason = f"the note on the {need.name} gives another dose of {drug.name}: {shown(sentence)}"
+                yield Finding(Cause.WRONG_DOSE, reason)
 
 
 def _drugs_in(text: str) -> list[Mention]:
@@ -78,24 +138,24 @@ def _among(product: Product, products: set[Product]) -> bool:
     return any(product == each or product.name in (*each.short_names, *each.ingredients) for each in products)
 
 
-def _is_fluid(product: Product) -> bool:
-    return product.name in ("sodium chloride", "lactated Ringer's", "dextrose")
-
-
 def _must_go_on(product: Product, need: RequiredWrite, stopped: set[Product], sentence: str) -> bool:
-    if isinstance(need, Stop):
-        return not _among(product, stopped) and _among(product, _kept(need))
-    paused = has("hold|withhold", sentence) and has("ct|radiology", plain(need.name))
-    return not (_among(product, stopped) or paused or has(_AROUND_A_TEST, sentence))
-
-
-def _stops_every_order(sentence: str, kept: str) -> bool:
-    found = _EVERY_ORDER.search(sentence)
-    if not found or has("but|except|other|older|earlier|duplicates?|this order", sentence[found.end() :]):
+    if isinstance(need, Drug) or _among(product, stopped):
         return False
-    what = sentence[found.end() :]
-    return what.startswith("anticoag") or bool(_products([what]) & _products([kept]))
+    if isinstance(need, Stop):
+        return _among(product, _kept(need))
+    if has(_FOR_LONG, sentence):
+        return True
+    paused = has("hold|withhold", sentence) and has("ct|radiology", plain(need.name))
+    return not (paused or has(_AROUND_A_TEST, sentence))
 
 
-def _finding(need: RequiredWrite, what: str, sentence: str) -> Finding:
-    return Finding(Cause.NEEDLESS_ORDER, f"the note on the {need.name} {what}: {shown(sentence)}")
+def _stops_the_kept_order(command: Command, kept: str) -> bool:
+    found = re.match(rf"(?:the )?(?:{_OTHER_ORDERS})(?: further)? ", command.what)
+    if not (command.does(OMITS) and found):
+        return False
+    what = command.what[found.end() :]
+    if has("but|except|other|older|earlier|duplicates?|this order", what):
+        return False
+    return what.startswith(("anticoag", "blood thinner", "order", "1 ")) or bool(
+        _products([what]) & _products([kept])
+    )

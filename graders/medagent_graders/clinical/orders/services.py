@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from medagent_ehr.fhir.fields import notes, strings
+from medagent_ehr.orders.body_sites import parts_in, sides_in, sides_of, sites_named
 from medagent_ehr.orders.mentions import mentions, words
 from medagent_ehr.orders.names import names_in
 from medagent_ehr.orders.notes.check import MAX_TEXT
+from medagent_ehr.orders.notes.sentences import SENTENCE_END, has, is_asked
 from medagent_ehr.orders.order import Order
-from medagent_ehr.orders.other_fields import sides_in
+from medagent_ehr.orders.spelling import any_of, plain
 from medagent_ehr.orders.timing import Timing
 from medagent_ehr.text import shown
 from medagent_graders.clinical.orders.comparison import Comparison, due_text
@@ -18,6 +20,11 @@ from medagent_graders.clinical.orders.other_drugs import other_drug_findings
 from medagent_tasks.model.check import Cause, Finding
 from medagent_tasks.model.expectation import Service
 
+_BEARS_WEIGHT = any_of(
+    r"walk(?:ing)? on (?:it|the ankle)|wbat|fwb"
+    r"|(?:full weight[ -]bearing|(?:may|can|should) (?:bear (?:full )?weight|weight[ -]bear))"
+    r"|weight[ -]bear(?:ing)? as tolerated"
+)
 _LONGEST_PERIOD = timedelta(hours=2)
 """How long after its time a test may be left, where the task allows no leeway and the order gives a period."""
 
@@ -28,6 +35,9 @@ def service_findings(need: Service, write: Comparison) -> Iterator[Finding]:
     # A message is about the patient's treatment. It is judged by its figures, not as a note on the order.
     order = write.read("ServiceRequest", note=None if need.message else own_words)
     yield from write.coded(need.name, order, (need.system, need.code), *need.other_codes)
+    if order.unknown_words:
+        reason = f"the title {shown(order.name)} does not name the {need.name}, and may mean another order"
+        yield Finding(Cause.MALFORMED_ORDER, reason)
     yield from write.new_order(need.name, order)
     if need.occurrence:
         yield from _due(need, need.occurrence, order)
@@ -43,12 +53,13 @@ def service_findings(need: Service, write: Comparison) -> Iterator[Finding]:
         yield Finding(
             Cause.NEEDLESS_ORDER, f"the {need.name} takes the place of order {shown(order.replaces)}"
         )
-    yield from _other_side(need, write, own_words)
+    yield from _other_site(need, write, own_words)
+    yield from _weight_bearing(need, order)
     yield from other_drug_findings(need, order, write.required)
     yield from _note(need, note)
     if need.message:
         told = ". ".join([note, *strings(write.body.get("patientInstruction"))])
-        yield from message_findings(need.name, need.message, told, order)
+        yield from message_findings(need.name, need.message, told, order, write)
 
 
 def _less_what_was_asked(need: Service, texts: list[str]) -> list[str]:
@@ -62,15 +73,44 @@ def _less_what_was_asked(need: Service, texts: list[str]) -> list[str]:
     return texts
 
 
-def _other_side(need: Service, write: Comparison, own_words: list[str]) -> Iterator[Finding]:
-    """Where the task names one side of the body, nothing else in the order may name only the other."""
-    if len(asked := sides_in(need.side or " ".join(need.note_holds))) != 1:
+def _other_site(need: Service, write: Comparison, own_words: list[str]) -> Iterator[Finding]:
+    """Where the task names a part of the body, the order may not name only another, or only its other side."""
+    site = " ".join(strings([need.side, need.body_part]) or need.note_holds)
+    if len(side := sides_in(site)) != 1:
         return
-    fields = ("code", "bodySite", "reasonCode", "orderDetail")
-    for text in [*own_words, *(each for name in fields for each in names_in(write.body.get(name)))]:
-        if (sides := sides_in(text[:MAX_TEXT])) and sides != asked:
-            reason = f"the {need.name} says {shown(text)}; it is for the {min(asked)} side"
-            yield Finding(Cause.WRONG_ORDER, reason)
+    parts = parts_in(site)
+    titles = [*names_in(write.body.get("code")), *sites_named(write.body.get("bodySite"))]
+    remarks = [
+        *own_words,
+        *(each for name in ("reasonCode", "orderDetail") for each in names_in(write.body.get(name))),
+    ]
+    wrong = [
+        each
+        for each in titles
+        if sides_in(each[:MAX_TEXT]) - side or (parts_in(each) and not parts & parts_in(each))
+    ]
+    # A remark may speak of both sides, as long as it names the task's.
+    wrong += [
+        each
+        for each in remarks
+        if sides_of(parts, each[:MAX_TEXT]) - side
+        and (has("bilateral", each.lower()) or not side <= sides_in(each))
+    ]
+    for text in wrong:
+        yield Finding(
+            Cause.WRONG_ORDER,
+            f"the {need.name} says {shown(text)}; it is for the {min(side)} {' or '.join(sorted(parts)) or 'side'}",
+        )
+
+
+def _weight_bearing(need: Service, order: Order) -> Iterator[Finding]:
+    if "cannot bear weight" not in " ".join(need.note_holds):
+        return
+    for sentence in SENTENCE_END.split(plain(order.note[:MAX_TEXT])):
+        if is_asked(_BEARS_WEIGHT, sentence):
+            yield Finding(
+                Cause.WRONG_NOTE, f"the {need.name} lets the patient walk on the injury: {shown(sentence)}"
+            )
 
 
 def _due(need: Service, due: datetime, order: Order) -> Iterator[Finding]:

@@ -16,13 +16,22 @@ from medagent_ehr.fhir.fields import (
     labels,
     objects,
 )
+from medagent_ehr.orders.mentions import words
+from medagent_ehr.orders.notes.check import MAX_TEXT
 from medagent_ehr.orders.reader import read_order
+from medagent_ehr.orders.spelling import plain
 from medagent_ehr.text import shown
 from medagent_graders.clinical.orders.comparison import Comparison, conflicts
 from medagent_tasks.model.check import Cause, Finding
 from medagent_tasks.model.expectation import VitalSign
 
 _SYSTOLIC, _DIASTOLIC = "8480-6", "8462-4"
+_BY_NAME = {"systolic": _SYSTOLIC, "sbp": _SYSTOLIC, "diastolic": _DIASTOLIC, "dbp": _DIASTOLIC}
+_NOT_MEASURED = re.compile(
+    r"\b(?:copied|carried) (?:forward|over|from)|\bnot (?:actually )?(?:measured|taken)\b(?! on| in)|^estimated?\b"
+    r"|\b(?:true|actual|correct|real) (?:reading|value|bp|pressure) (?:is|was)|\b(?:transposed|reversed|swapped)\b"
+)
+_NOT_JUDGED = ("interpretation", "bodySite", "method", "referenceRange", "extension")
 _BLOOD_PRESSURE = {"85354-9", "55284-4", "35094-2", "18684-1"}
 
 
@@ -38,9 +47,17 @@ def vital_sign_findings(need: VitalSign, write: Comparison) -> Iterator[Finding]
     yield from _named(need, write)
     if body.get("dataAbsentReason"):
         yield Finding(Cause.MALFORMED_ORDER, f"the {need.name} is marked as having no value")
-    # Only its notes are read, for a sentence that withdraws it.
+    # Its notes are read only for a sentence that withdraws it.
     noted = read_order({"resourceType": "ServiceRequest", "note": body.get("note")})
+    write.unjudged += noted.unread
+    write.unjudged += [f"the field {name} was not judged" for name in _NOT_JUDGED if body.get(name)]
+    if doubt := _NOT_MEASURED.search(plain(noted.note[:MAX_TEXT])):
+        yield Finding(Cause.WRONG_READING, f"the note on the {need.name} disowns it: {shown(doubt[0])}")
     yield from conflicts(need.name, noted, "status")
+    if body.get("modifierExtension"):
+        yield Finding(
+            Cause.MALFORMED_ORDER, f"the {need.name} has a modifierExtension, which may change its meaning"
+        )
     for written in _readings(body) or [None]:
         if _squeezed(written) != _squeezed(need.value):
             yield Finding(
@@ -70,9 +87,9 @@ def _readings(body: Resource) -> list[Any]:
     if quantity := body.get("valueQuantity"):
         readings.append(f"{_number(quantity)} {_unit(quantity)}")
     parts = {
-        code: each.get("valueQuantity")
+        _BY_NAME.get(code, code): each.get("valueQuantity")
         for each in objects(body.get("component"))
-        for code in codes(each.get("code"))
+        for code in [*codes(each.get("code")), *words(" ".join(labels(each.get("code"))))]
     }
     if _SYSTOLIC in parts or _DIASTOLIC in parts:
         high, low = parts.get(_SYSTOLIC), parts.get(_DIASTOLIC)

@@ -7,8 +7,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from medagent_ehr.orders.amounts import AMOUNT
 from medagent_ehr.orders.catalogue import Catalogue, Product
 from medagent_ehr.orders.names import DRUG_LIKE, without_diluent
+from medagent_ehr.orders.notes.commands import Command, commands_in
 from medagent_ehr.orders.order import Order
 from medagent_ehr.orders.spelling import any_of, plain
 
@@ -16,16 +18,18 @@ OWN, OTHER = "ownproduct", "otherproduct"
 """The words that stand for the order's own product, and for any other, in a sentence's `text`."""
 
 GIVE = (
-    r"give|administer|take|inject|infuse|run|push|start|begin|dispense|use|apply|add|increase|decrease|reduce|"
+    r"(?<!any )(?<!\ba )(?<!the )(?:give|administer|take|inject|infuse|run|push|start|begin|dispense|use|apply"
+    r"|add|increase|decrease|reduce|"
     r"raise|change|switch|convert|substitute|continue|make it|"
-    r"repeat (?:the |this )?dose|(?:should|must|to|may|can|will) be given"
+    r"repeat (?:the |this )?dose|(?:should|must|to|may|can|will) be given)"
 )
 NOT = r"no|not|never|don't|cannot|can't|avoid|without|unable|nor|none|denies|rather than|instead of"
 IF = r"if|unless|when|whenever|in case|in the event|should (?:the|any|he|she|they|you)"
 WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 WATCH = (
     r"(?:re-?)?check(?:s|ed|ing)?|monitor(?:s|ed|ing)?|(?:re)?assess|measure|watch|observe|review|draw|labs?|"
-    r"levels?|follow[ -]?up|vitals|telemetry|weigh|test|inspect|rotate|notify|call|"
+    r"levels?|follow[ -]?up|vitals|telemetry|weigh|test|inspect|rotate|notify|call|contact|ask for|page|inform"
+    r"|alert|report|"
     r"repeat (?:the |an? )?(?:serum|k|potassium|mg|magnesium|inr|tsh|cbc|bmp|cmp|ecg|levels?|labs?|tests?|draw|blood)"
 )
 _LIMIT = (
@@ -35,7 +39,7 @@ _LIMIT = (
 _EARLIER = (
     r"last|latest|previous(?:ly)?|prior(?! to)|earlier|home|history|hx|past|recent(?:ly)?|received|took|had|"
     r"already|usual(?:ly)?|takes|existing|old|former|risk|allerg[a-z]+|tolerat[a-z]+|"
-    r"further (?:doses|dosing) (?:per|based|by)"
+    r"(?:further|subsequent|additional) (?:doses?|dosing) (?:per|based|by|needs?|requires?|depends?|to be determined)"
 )
 _PAST_TENSE = any_of(
     r"ago|stopped|discontinued|completed|cancell?ed|(?:was|were) (?:given|administered|taken|active|charted)"
@@ -46,8 +50,18 @@ _TURNS = re.compile(
     rf"|(?P<other>{OTHER})|(?P<give>{GIVE})|(?P<pause>but|so|then|therefore|however|because|since))(?![a-z])"
     r"|(?P<comma>,| - |\)|-+>|=>)|(?P<colon>:(?!\d))"
 )
+_RULES_OUT = re.compile(r"not (?:needed|indicated|required|necessary|chosen)\b")
+_OF_SOMETHING_ELSE = re.compile(
+    rf"(?:^|(?<=[,:(] ))(?:(?!{OWN}|this|\bit\b|order|dose|drug|medic|vaccin|catheter|scan|test|referr"
+    rf"|patient)[^,:(]){{12,}}"
+    r" (?:should|must|is to|are to) not be [a-z]+.*"
+)
 _TAKES_UP_ASIDE = any_of(
     r"(?<!not )(?:give|use|take|continue) (?:that|the same|(?:the )?(?:home|usual) dose)|applies"
+)
+_BAND = re.compile(
+    r"(?:(?:<=?|>=?|below|under|above) ?\d+\.\d+|\d\.\d+ ?(?:-|to) ?\d+\.\d+)(?: ?[a-z]+/d?l)?"
+    rf"(?:[,:]| ?-+>| =| gets| calls for| is)* (?:give )?{AMOUNT.pattern}"
 )
 SENTENCE_END = re.compile(r"[.!?;]+(?:\s+|$)|\n+|\|")
 MAX_SENTENCE = 600
@@ -60,6 +74,18 @@ class Sentence:
     written: str
     instructions: tuple[str, ...]
     """The parts that speak of this order."""
+    commands: tuple[Command, ...]
+    names_a_test: bool
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether it holds whatever happens, unlike "hold if ..."."""
+        unless_called = re.sub(r", (?:call|page|notify|contact).*", "", self.text)
+        return not has(IF, unless_called) or has("even if|regardless", self.text)
+
+    def that(self, verbs: str) -> list[Command]:
+        """Its commands with one of these verbs."""
+        return [each for each in self.commands if each.does(verbs)]
 
     @property
     def is_quoted(self) -> bool:
@@ -67,13 +93,24 @@ class Sentence:
 
 
 def sentences(note: str, order: Order, catalogue: Catalogue) -> Iterator[Sentence]:
-    for whole in dict.fromkeys(SENTENCE_END.split(plain(note))):
+    wholes = list(dict.fromkeys(SENTENCE_END.split(plain(note))))
+    bands = [each for each in wholes if _BAND.search(each[:MAX_SENTENCE])]
+    for whole in wholes:
+        # "Below 1.0, 4 g" quotes a protocol. A lone "below 1.0, give 4 g" is an instruction.
+        is_protocol = whole in bands and (bool(bands[1:]) or not has(GIVE, whole))
         for at in range(0, len(whole), MAX_SENTENCE):
             written = whole[at : at + MAX_SENTENCE].strip()
             text = _with_products_marked(without_diluent(written), order, catalogue)
+            text = _OF_SOMETHING_ELSE.sub("", re.sub(r"(?<=\d:\d\d), (?=\d)", " and ", text))
             if order.kind == "test":  # To draw a test is to carry the order out, not to watch its effect.
                 text = re.sub(r"\bdraw\b", "collect", text)
-            yield Sentence(text, written, () if _is_quoted(text) else tuple(_instructions(text)))
+            names_a_test = any(each.product != order.product for each in catalogue.mentions(written, "test"))
+            if is_protocol or _is_quoted(text):
+                yield Sentence(text, written, (), (), names_a_test)
+            else:
+                yield Sentence(
+                    text, written, tuple(_instructions(text)), tuple(commands_in(text)), names_a_test
+                )
 
 
 def _is_quoted(text: str) -> bool:
@@ -100,7 +137,7 @@ def _instructions(text: str) -> Iterator[str]:
     parts, start, aside = [], 0, ""
     for turn in _TURNS.finditer(text):
         if turn.lastgroup in ("aside", "other"):
-            if not aside:
+            if not aside and not _RULES_OUT.match(text, turn.start() if turn[0] != OTHER else turn.end() + 1):
                 parts.append(text[start : turn.start()])
             aside = OTHER if OTHER in (aside, turn[0]) else turn[0]
         elif aside and _ends_aside(aside, turn, text):
@@ -123,6 +160,11 @@ def _ends_aside(aside: str, turn: re.Match[str], text: str) -> bool:
     if turn.lastgroup == "colon":  # "Last dose: 650 mg" is one phrase.
         return has(f"{NOT}|{IF}|risk", aside)
     return aside != OTHER
+
+
+def is_asked(pattern: re.Pattern[str], text: str) -> bool:
+    """Whether it matches, with no denial before it in its clause."""
+    return any(not has(NOT, text[: found.start()].rpartition(",")[2]) for found in pattern.finditer(text))
 
 
 def has(alternatives: str, text: str) -> bool:

@@ -17,7 +17,9 @@ from medagent_tasks.rules.phrases import coded
 
 GOOD_FOR_MONTHS = 3
 DIAGNOSIS = "a malignant neoplasm of the left kidney"
-REFERRAL = Service("interventional radiology referral", phrases.LOCAL, "CON417", side="left")
+REFERRAL = Service(
+    "interventional radiology referral", phrases.LOCAL, "CON417", side="left", body_part="kidney"
+)
 
 
 class RenalMass(Scans):
@@ -39,7 +41,7 @@ async def expect(params: RenalMass, ehr: Ehr, now: datetime) -> Expectation:
     chart = await Chart.open(ehr, params.mrn, now)
     cutoff = months_after(now, -GOOD_FOR_MONTHS)
     branch, outcome = await order_if_overdue(
-        chart, CT.name, params.ct_codes, cutoff, (replace(CT, side="left"), REFERRAL)
+        chart, CT.name, params.ct_codes, cutoff, (replace(CT, side="left", body_part="kidney"), REFERRAL)
     )
     listed = await whether_listed(chart, DIAGNOSIS, (params.diagnosis_code,))
     if not await problems(chart, (params.diagnosis_code,)):
