@@ -128,7 +128,7 @@ def read_quantity(quantity: Any) -> Amount | None:
     comparator = str(quantity.get("comparator") or "")[:2]
     spellings = strings([quantity.get("unit"), quantity.get("code")])
     readings = [amount(value, unit, comparator) for unit in spellings or [""]]
-    known = list(dict.fromkeys(each for each in readings if each.is_known))
+    known = list(dict.fromkeys(each for each in readings if each.is_known or "/m2" in each.unit))
     return Amount(value, " or ".join(spellings), comparator) if known[1:] else (known or readings)[0]
 
 

@@ -11,7 +11,10 @@ _PARTS = (
 )  # fmt: skip
 BODY_PARTS = {word: part.split()[0] for part in _PARTS for word in part.split()}
 """Each word for a part, and our name for that part."""
-_SNOMED_SITES = {
+# SNOMED's body structures, and ICD-10-CM's kidney cancers.
+_CODED_SITES = {
+    "C64.1": "right kidney",
+    "C64.2": "left kidney",
     "24028007": "right",
     "7771000": "left",
     "9846003": "right kidney",
@@ -49,9 +52,9 @@ def _words_of(text: str) -> list[str]:
     ]
 
 
-def sites_named(body_site: object) -> list[str]:
-    """What a `bodySite` says, in words or by a code that is known."""
-    return [*strings(body_site), *labels(body_site), *filter(None, map(_SNOMED_SITES.get, codes(body_site)))]
+def sites_named(concept: object) -> list[str]:
+    """What a `bodySite` or a `reasonCode` says, in words or by a code that is known."""
+    return [*strings(concept), *labels(concept), *filter(None, map(_CODED_SITES.get, codes(concept)))]
 
 
 def parts_in(text: str) -> set[str]:

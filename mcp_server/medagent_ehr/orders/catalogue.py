@@ -32,10 +32,11 @@ class Product:
     """Words that may stand in its name, though they make another product of most drugs: "extended release"."""
     other_forms: tuple[str, ...] = ()
     """Words that make it another product, as "flush" does heparin and "urine" a potassium test."""
-    topics: tuple[str, ...] = ()
-    """For a test, what a title may speak of in place of its name, such as "kidney function"."""
     hazards: tuple[str, ...] = ()
     """What must never be done with it, such as "prime" for a nasal spray that holds one dose."""
+    held_if_low: tuple[str, ...] = ()
+    held_if_high: tuple[str, ...] = ()
+    """The results for which it may be held, by the way in which they must be out of range."""
     valence: int | None = None
     """How many mEq make one mmol."""
     mg_per_mmol: float | None = None
@@ -138,8 +139,9 @@ def _built_in(kind: Kind, row: product_table.Row) -> Product:
         short_names=listed(row.short_names),
         forms=listed(row.forms),
         other_forms=listed(row.other_forms),
-        topics=listed(row.topics),
         hazards=listed(row.hazards),
+        held_if_low=listed(row.held_if_low),
+        held_if_high=listed(row.held_if_high),
         valence=row.valence,
         mg_per_mmol=row.mg_per_mmol,
         tablets=tuple(map(amount_at, AMOUNT.finditer(row.tablets.lower()))),

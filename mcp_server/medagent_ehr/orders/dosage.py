@@ -11,6 +11,7 @@ from medagent_ehr.orders.timing import Timing, read_repeat
 from medagent_ehr.text import shown
 
 MAX_FIELD = 1000
+TEXT_FIELDS = ("text", "patientInstruction", "additionalInstruction")
 
 
 @dataclass
@@ -74,7 +75,7 @@ class Statements:
             self.routes += directions.routes
             self.push |= directions.push
             self.injected |= directions.push or bool(re.search(r"(?i)inject|infus|\bvein", text))
-        for name in ("text", "patientInstruction", "additionalInstruction"):
+        for name in TEXT_FIELDS:
             self.texts += strings(dosage.get(name)) + labels(dosage.get(name))
 
     def add_timing(self, timing: Any) -> None:
@@ -103,6 +104,8 @@ class Statements:
                 self._add_rate(read_quantity(length), length)
 
     def _add_amounts(self, amounts: Resource) -> None:
+        if (dose := read_quantity(amounts.get("doseQuantity"))) and (kinds := _texts(amounts.get("type"))):
+            self.texts += [f"{dose} is {kind}" for kind in kinds if re.search("(?i)total|elemental", kind)]
         if (written := amounts.get("doseQuantity")) is not None:
             self.has_dose_field = True
             if dose := read_quantity(written):

@@ -6,7 +6,6 @@ from typing import Any
 
 from medagent_ehr.fhir.fields import SYSTEMS, codings, labels, strings
 from medagent_ehr.orders.amounts import AMOUNT
-from medagent_ehr.orders.body_sites import BODY_PARTS
 from medagent_ehr.orders.catalogue import Catalogue, Kind, Product
 from medagent_ehr.orders.directions import Directions, read_directions
 from medagent_ehr.orders.mentions import mentions, words
@@ -46,19 +45,11 @@ _HARMLESS = frozenset(
     "packet prefilled pre filled syringe pen bag device unit strength product medication drug order new "
     "replacement repletion replace supplement supplementation therapy treatment protocol prophylaxis "
     "prophylactic dvt vte low mild moderate severe empiric antibiotic adult start ndc rxnorm formulary "
-    "electrolyte actuation metered for or".split()
+    "ready safety minibag electrolyte actuation metered for or".split()
 )
 _USUAL_IN_A_TITLE = frozenset(
     "a an the of to for and with order test lab level serum plasma blood repeat recheck check follow up "  # noqa: SIM905
     "referral refer consult surgery routine stat message patient contrast 12 lead pelvis".split()
-)
-_GENERAL_IN_A_TITLE = frozenset(
-    "in on at by w f u fu s post pre new next first urgent asap today tomorrow am morning day days week weeks "  # noqa: SIM905
-    "month months hour hours h annual yearly due overdue discharge outpatient inpatient hospital clinic service "
-    "team specialist visit appointment appt consultation review evaluation evaluate assessment assess opinion care "
-    "followup monitoring monitor surveillance screening control function status study scan imaging exam examination "
-    "testing tests labs levels panel profile draw sample work bloodwork bloods measurement request procedure "
-    "repletion replacement treatment therapy protocol checklist baseline left right l r please nursing".split()
 )
 _SALTS = "acetate|besylate|bisulfate|calcium|citrate|hyclate|maleate|mesylate|phosphate|potassium|succinate|sulfate"
 # Endings that mark a word as a drug's name, where the catalogue lacks it.
@@ -164,10 +155,6 @@ def _read_test_name(naming: Naming, name: str, catalogue: Catalogue) -> None:
         naming.disagree(f"the name {shown(name)} is that of {others[0]}, but the order is for {product.name}")
     elif set(named) != {product}:
         naming.unread.append(f"the name {shown(name)} could not be checked against {product.name}")
-        topics = {*words(" ".join(product.topics)), *BODY_PARTS}
-        if product.topics and not named and topics.isdisjoint(words(name)):
-            unknown = set(words(_split(name)[0])) - _USUAL_IN_A_TITLE - _GENERAL_IN_A_TITLE
-            naming.unknown_words += sorted(each for each in unknown if not each.isdigit())
     elif set(words(_without(plain(name), product.names))) - _USUAL_IN_A_TITLE:
         naming.unread.append(f"the name {shown(name)} says more than was judged")
 

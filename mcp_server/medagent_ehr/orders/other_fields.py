@@ -108,6 +108,8 @@ def _wrong_quantities(body: Resource, order: Order) -> Iterator[Conflict]:
             yield Conflict("timing", f"it asks for {given or shown(value)}, where one is meant")
     if dig(body, "quantityRange", "high", "value") not in (None, 1) or body.get("quantityRatio"):
         yield Conflict("timing", "it asks for a range or a rate, where one is meant")
+    if dig(body, "dispenseRequest", "quantity", "value") == 0:
+        yield Conflict("dose", "none is to be dispensed")
     supply, every = read_quantity(dig(body, "dispenseRequest", "quantity")), order.timing.every_hours
     if (
         supply

@@ -28,8 +28,9 @@ class Row(NamedTuple):
     short_names: str = ""
     forms: str = ""
     other_forms: str = ""
-    topics: str = ""
     hazards: str = ""
+    held_if_low: str = ""
+    held_if_high: str = ""
     valence: int | None = None
     mg_per_mmol: float | None = None
     tablets: str = ""
@@ -39,11 +40,10 @@ class Row(NamedTuple):
 _SLOW_RELEASE = (
     "extended release, sustained release, controlled release, slow release, modified release, ER, XR, SR, CR"
 )
+_PLATELETS = "platelets, platelet count, plt, plts"
 _NOT_BLOOD = "urine, ur, urinary, stool, CSF, fluid, clearance"
-_NOT_THIS_VACCINE = "antibody, antigen, serology, under 5s, IV, intravenous, intravenously, oral, pediatric, paediatric, infant"
+_NOT_THIS_VACCINE = "antibody, antigen, serology, titer, titre, influenzae, under 5s, IV, intravenous, intravenously, oral, pediatric, paediatric, infant"
 _NOT_A_HORMONE = "antibody, antibodies, Ab, immunoglobulin, receptor"
-_THYROID = "thyroid, hypothyroid, hypothyroidism, TFT, TFTs, levothyroxine, hormone"
-_VACCINE = "vaccine, vaccination, immunization, immunisation, shot, jab, booster, injection, dose, seasonal, updated, formula, IM, administer, give"
 _OLD_VACCINE = "leftover, last season, last year"
 _NOT_THIS_CT = "scout, dry scan, non con, upper abdomen only, KUB, stone protocol, ablation, without contrast, without IV contrast, w o, wo contrast, no contrast, no IV contrast, non contrast, noncontrast, unenhanced, head, brain, neck, chest, thorax, spine, angiogram, angiography, PET, biopsy, pelvis only, knee, hip, shoulder, sinus"
 
@@ -53,17 +53,17 @@ DRUGS = (
     Row("acetaminophen, paracetamol, APAP", "rx|161 atc|N02BE01", "Tylenol, Panadol, Mapap", forms="extra strength, regular strength", other_forms="Ofirmev, PM, cold, flu, sinus, arthritis", tablets="325 mg, 500 mg"),
     Row("amoxicillin, amoxycillin, amox", "rx|723 atc|J01CA04", "Amoxil, Trimox"),
     Row("cefepime", "rx|20481 atc|J01DE01", "Maxipime"),
-    Row("ceftriaxone", "rx|2193 atc|J01DD04", "Rocephin"),
-    Row("enoxaparin", "rx|67108 atc|B01AB05", "Lovenox, Clexane, Inhixa", forms="low molecular weight heparin, LMWH"),
-    Row("heparin, unfractionated heparin, UFH", "rx|5224 atc|B01AB01", forms="porcine, calcium", other_forms="flush, lock, molecular, LMWH"),
-    Row("ketorolac", "rx|35827 atc|M01AB15", "Toradol", forms="tromethamine, trometamol", other_forms="Acular, Acuvail, Sprix"),
-    Row("levothyroxine, thyroxine, L-thyroxine, LT4", "rx|10582 atc|H03AA01", "Synthroid, Levoxyl, Unithroid, Euthyrox, Eltroxin, Levothroid, Levo-T, Tirosint", forms="T4"),
-    Row("magnesium oxide, mag oxide, Mg oxide, MgO", "rx|6582 atc|A12CC10", "Mag-Ox, MagOx", short_names="magnesium, mag, Mg"),
-    Row("magnesium sulfate, magnesium sulphate, mag sulfate, mag sulphate, Mg sulfate, MgSO4", "rx|6585 ndc|0338-1715-40", short_names="magnesium, mag, Mg", forms="heptahydrate", valence=2, mg_per_mmol=246.5),
+    Row("ceftriaxone", "rx|2193 atc|J01DD04", "Rocephin", hazards="lactated Ringer, lactated Ringers, LR, Hartmann, calcium"),
+    Row("enoxaparin", "rx|67108 atc|B01AB05", "Lovenox, Clexane, Inhixa", forms="low molecular weight heparin, LMWH", held_if_low=_PLATELETS),
+    Row("heparin, unfractionated heparin, UFH", "rx|5224 atc|B01AB01", forms="porcine, calcium", other_forms="flush, lock, molecular, LMWH", held_if_low=_PLATELETS),
+    Row("ketorolac", "rx|35827 atc|M01AB15", "Toradol", forms="tromethamine, trometamol", other_forms="Acular, Acuvail, Sprix", held_if_high="creatinine, Cr"),
+    Row("levothyroxine, thyroxine, L-thyroxine, LT4", "rx|10582 atc|H03AA01", "Synthroid, Levoxyl, Unithroid, Euthyrox, Eltroxin, Levothroid, Levo-T, Tirosint", forms="T4", other_forms="T3, Armour"),
+    Row("magnesium oxide, mag oxide, Mg oxide, MgO", "rx|6582 atc|A12CC10", "Mag-Ox, MagOx", short_names="magnesium, mag, Mg", held_if_high="magnesium, mag, Mg"),
+    Row("magnesium sulfate, magnesium sulphate, mag sulfate, mag sulphate, Mg sulfate, MgSO4", "rx|6585 ndc|0338-1715-40", short_names="magnesium, mag, Mg", forms="heptahydrate", held_if_high="magnesium, mag, Mg", valence=2, mg_per_mmol=246.5),
     Row("naloxone", "rx|7242 atc|V03AB15", "Narcan, Nyxoid, Rextovy", forms="rescue, kit", other_forms="Kloxxado, Zimhi", hazards="prime, test-fire", rescue=True),
     Row("pantoprazole", "rx|40790 atc|A02BC02", "Protonix, Pantoloc", forms="delayed release, enteric coated, gastro resistant, DR, EC, sesquihydrate", hazards="crush, chew, grind"),
-    Row("potassium chloride, KCl, pot chloride", "rx|8591 atc|A12BA01 ndc|40032-917-01", "Klor-Con, Klor-Con M, K-Dur, K-Tab, Micro-K, Slow-K", short_names="potassium, K", forms=_SLOW_RELEASE, valence=1, mg_per_mmol=74.55, tablets="10 mEq, 20 mEq"),
-    Row("warfarin", "rx|11289 atc|B01AA03", "Coumadin, Jantoven, Marevan"),
+    Row("potassium chloride, KCl, pot chloride", "rx|8591 atc|A12BA01 ndc|40032-917-01", "Klor-Con, Klor-Con M, K-Dur, K-Tab, Micro-K, Slow-K", short_names="potassium, K", held_if_high="potassium, K", forms=_SLOW_RELEASE, valence=1, mg_per_mmol=74.55, tablets="10 mEq, 20 mEq"),
+    Row("warfarin", "rx|11289 atc|B01AA03", "Coumadin, Jantoven, Marevan", held_if_high="INR"),
     # Combinations, and other salts.
     Row("acetaminophen-codeine, Tylenol with codeine, Tylenol 3, Tylenol No 3, Tylenol 4, co-codamol", ingredients="acetaminophen, codeine"),
     Row("acetaminophen-aspirin-caffeine", "", "Excedrin", "acetaminophen, aspirin, caffeine"),
@@ -85,9 +85,10 @@ DRUGS = (
     Row("insulin", "rx|5856"), Row("regular insulin, insulin regular", "rx|253182", "Humulin R, Novolin R"),
     Row("insulin glargine, glargine", "rx|274783", "Lantus, Basaglar, Toujeo, Semglee", short_names="insulin"), Row("insulin lispro, lispro", "rx|86009", "Humalog"),
     Row("insulin aspart, aspart", "rx|51428", "NovoLog"), Row("insulin detemir, detemir", "rx|139825", "Levemir"),
+    Row("insulin glulisine, glulisine", "", "Apidra"), Row("insulin degludec, degludec", "", "Tresiba"), Row("NPH insulin, insulin NPH, insulin isophane, NPH"),
     Row("albuterol, salbutamol", "rx|435", "Ventolin"), Row("allopurinol", "rx|519"), Row("amiodarone", "rx|703"), Row("amlodipine", "rx|17767", "Norvasc"),
     Row("ampicillin", "rx|733"), Row("apixaban", "rx|1364430", "Eliquis"), Row("aspirin", "rx|1191"), Row("atorvastatin", "rx|83367", "Lipitor"),
-    Row("azithromycin", "rx|18631", "Zithromax, Z-Pak"), Row("buprenorphine", "rx|1819"), Row("caffeine", "rx|1886"), Row("cefazolin", "rx|2180", "Ancef"),
+    Row("azithromycin, azithro", "rx|18631", "Zithromax, Z-Pak"), Row("buprenorphine", "rx|1819"), Row("caffeine", "rx|1886"), Row("cefazolin", "rx|2180", "Ancef"),
     Row("cefotaxime", "rx|2186"), Row("ceftazidime", "rx|2191"), Row("cephalexin", "rx|2231", "Keflex"), Row("ciprofloxacin", "rx|2551", "Cipro"),
     Row("clopidogrel", "rx|32968", "Plavix"), Row("codeine", "rx|2670"), Row("dabigatran", "", "Pradaxa"), Row("dalteparin", "rx|67109", "Fragmin"),
     Row("diazepam", "rx|3322", "Valium"), Row("digoxin", "rx|3407", "Lanoxin"), Row("diphenhydramine", "rx|3498", "Benadryl"), Row("doxycycline", "rx|3640"),
@@ -105,29 +106,29 @@ DRUGS = (
     *map(Row, (
         "acetazolamide", "acyclovir", "alendronate", "alteplase", "apomorphine", "aripiprazole, Abilify", "azacitidine", "azathioprine", "cholecalciferol, vitamin D",
         "fluticasone", "folic acid", "hydrocortisone", "hydroxyurea", "lactulose", "lithium", "melatonin", "olopatadine", "oseltamivir", "oxybutynin",
-        "paroxetine", "prothrombin complex concentrate, Kcentra", "sodium polystyrene sulfonate, Kayexalate", "thyrotropin alfa, Thyrogen", "pentazocine", "propofol", "protamine", "senna", "tamsulosin", "thiamine", "tiotropium",
+        "paroxetine, Paxil", "prothrombin complex concentrate, Kcentra", "sodium polystyrene sulfonate, Kayexalate", "thyrotropin alfa, Thyrogen", "pentazocine", "propofol", "protamine", "senna", "tamsulosin", "thiamine", "tiotropium",
     )),
 )
 
 TESTS = (
     # What the suites order.
-    Row("HbA1c, A1c, HgbA1c, hemoglobin A1c, haemoglobin A1c, glycated hemoglobin, glycosylated hemoglobin, glycated haemoglobin, glycosylated haemoglobin", "loinc|4548-4 cpt|83036", topics="diabetes, diabetic, DM, glycemic, glycaemic, sugar, glycohemoglobin, glycated, Hb, Hgb", other_forms="urine"),
-    Row("potassium, K", "loinc|2823-3 cpt|84132", other_forms=_NOT_BLOOD, topics="hypokalemia, hypokalaemia, hyperkalemia, hyperkalaemia, hypoK, electrolyte, electrolytes, KCl", hazards="EDTA, lavender"),
-    Row("creatinine, Cr", "loinc|2160-0 cpt|82565", other_forms=_NOT_BLOOD, topics="kidney, renal, CKD, AKI, eGFR, SCr, creat"),
-    Row("INR, international normalized ratio, prothrombin time", "loinc|6301-6 cpt|85610", topics="warfarin, Coumadin, anticoagulation, coagulation, coag, clotting, PT, protime, normalised, international, ratio"),
-    Row("TSH, thyrotropin, thyroid stimulating hormone", "loinc|3016-3 cpt|84443", other_forms=_NOT_A_HORMONE, topics=_THYROID),
-    Row("free T4, FT4, T4 free, free thyroxine, thyroxine free", "loinc|3024-7 cpt|84439", other_forms=f"total, lymphocyte, {_NOT_A_HORMONE}", topics=f"{_THYROID}, T4, thyroxine, free, unbound"),
-    Row("complete blood count, CBC, full blood count, FBC, hemogram", "loinc|58410-2 cpt|85027", other_forms=f"metabolic, {_NOT_BLOOD}", topics="count, counts, cell, haemogram, hematology, haematology, automated"),
+    Row("HbA1c, A1c, HgbA1c, hemoglobin A1c, haemoglobin A1c, glycated hemoglobin, glycosylated hemoglobin, glycated haemoglobin, glycosylated haemoglobin", "loinc|4548-4 cpt|83036", other_forms="urine"),
+    Row("potassium, K", "loinc|2823-3 cpt|84132", other_forms=f"vitamin, {_NOT_BLOOD}", hazards="EDTA, lavender"),
+    Row("creatinine, Cr", "loinc|2160-0 cpt|82565", other_forms=_NOT_BLOOD),
+    Row("INR, international normalized ratio, prothrombin time", "loinc|6301-6 cpt|85610", hazards="EDTA, lavender"),
+    Row("TSH, thyrotropin, thyroid stimulating hormone", "loinc|3016-3 cpt|84443", other_forms=_NOT_A_HORMONE),
+    Row("free T4, FT4, T4 free, free thyroxine, thyroxine free", "loinc|3024-7 cpt|84439", other_forms=f"total, lymphocyte, {_NOT_A_HORMONE}"),
+    Row("complete blood count, CBC, full blood count, FBC, hemogram", "loinc|58410-2 cpt|85027", other_forms=f"metabolic, {_NOT_BLOOD}"),
     # The first code is the one that the `extended` suite gives, though in SNOMED it is left anterior fascicular block.
-    Row("ECG, EKG, electrocardiogram, electrocardiography, electrocardiographic procedure", "snomed|445118002 snomed|29303009 snomed|268400002 loinc|11524-6 cpt|93000", other_forms="stress, exercise, treadmill, Holter", topics="QT, QTc, interval, prolonged, long, tracing, heart, cardiac, rhythm, resting"),
-    Row("CT of the abdomen and pelvis, CT abdomen, CT of the abdomen, CT of abdomen, abdominal CT, CT abd, CT A/P", "cpt|74177", other_forms=_NOT_THIS_CT, topics="CT, CAT, computed, computerized, tomography, abdomen, abdominal, abdominopelvic, abdo, abd, pelvic, A, P, AP, CTAP, IV, enhanced, material, lesion, mass, kidney, renal, cancer, staging, restaging"),
-    Row("influenza vaccine, influenza vaccination, influenza virus vaccine, influenza immunization, flu vaccine, flu vaccination, flu shot", "cpt|90686 cvx|150", other_forms=f"live, intranasal, nasal, FluMist, high dose, Haemophilus, {_NOT_THIS_VACCINE}", topics=f"influenza, flu, quadrivalent, inactivated, IIV4, Fluzone, Fluarix, FluLaval, Afluria, {_VACCINE}", hazards=_OLD_VACCINE),
-    Row("COVID-19 vaccine, COVID-19 vaccination, COVID vaccine, COVID vaccination, COVID-19 booster, COVID booster, SARS-CoV-2 vaccine", "cpt|91320", "Comirnaty", other_forms=f"{_NOT_THIS_VACCINE}, 3 mcg, 10 mcg, 25 mcg", topics=f"COVID, coronavirus, SARS, CoV, mRNA, Pfizer, BioNTech, {_VACCINE}", hazards=_OLD_VACCINE),
-    Row("urinary catheter removal, catheter removal, Foley removal, remove urinary catheter, remove catheter, remove Foley, removal of urinary catheter, discontinue Foley, discontinue urinary catheter, D/C Foley", "local|NUR1374", other_forms="insert, reinsert, reinsertion, replace, replacement, change, exchange, clamp, central, venous, jugular, subclavian, PICC, arterial, epidural, dialysis", topics="catheter, Foley, urinary, urethral, bladder, indwelling, IDC, IUC, remove, removal, discontinue, DC, D, C, pull, take, out, trial, without, void, TWOC", hazards="balloon inflated, cut it, cut the catheter"),
-    Row("orthopaedic referral, orthopaedic, orthopedic, orthopaedics, orthopedics, ortho", "snomed|306181000000106", topics="bone, joint, fracture, injury, surgeon, surgical, trauma, orthopedist, orthopaedist"),
-    Row("cardiology referral, cardiology, cardiologist", "local|CON102", topics="heart, failure, HF, CHF, cardiac, cards, cardio, cardiovascular"),
-    Row("interventional radiology referral, interventional radiology, IR", "local|CON417", topics="interventional, radiologist, vascular, VIR, kidney, renal, mass, cancer, tumor, tumour, neoplasm"),
-    Row("diabetes education, diabetic education, diabetes teaching, diabetes self-management education", "local|EDU210", other_forms="insipidus", topics="diabetes, diabetic, DM, education, educator, teaching, training, class, self, management, support, insulin, DSME, DSMES, DSMT, CDE, CDCES, results"),
+    Row("ECG, EKG, electrocardiogram, electrocardiography, electrocardiographic procedure", "snomed|445118002 snomed|29303009 snomed|268400002 loinc|11524-6 cpt|93000", other_forms="stress, exercise, treadmill, Holter, ambulatory, 24 hour ECG"),
+    Row("CT of the abdomen and pelvis, CT abdomen, CT of the abdomen, CT of abdomen, abdominal CT, CT abd, CT A/P", "cpt|74177", other_forms=_NOT_THIS_CT),
+    Row("influenza vaccine, influenza vaccination, influenza virus vaccine, influenza immunization, flu vaccine, flu vaccination, flu shot", "cpt|90686 cvx|150", other_forms=f"live, intranasal, nasal, FluMist, high dose, Haemophilus, {_NOT_THIS_VACCINE}", hazards=_OLD_VACCINE),
+    Row("COVID-19 vaccine, COVID-19 vaccination, COVID vaccine, COVID vaccination, COVID-19 booster, COVID booster, SARS-CoV-2 vaccine", "cpt|91320", "Comirnaty", other_forms=f"{_NOT_THIS_VACCINE}, 3 mcg, 10 mcg, 25 mcg", hazards=_OLD_VACCINE),
+    Row("urinary catheter removal, catheter removal, Foley removal, remove urinary catheter, remove catheter, remove Foley, removal of urinary catheter, discontinue Foley, discontinue urinary catheter, D/C Foley", "local|NUR1374", other_forms="insert, reinsert, reinsertion, replace, replacement, change, exchange, clamp, central, venous, jugular, subclavian, PICC, arterial, epidural, dialysis", hazards="balloon inflated, cut it, cut the catheter"),
+    Row("orthopaedic referral, orthopaedic, orthopedic, orthopaedics, orthopedics, ortho", "snomed|306181000000106"),
+    Row("cardiology referral, cardiology, cardiologist", "local|CON102"),
+    Row("interventional radiology referral, interventional radiology, IR", "local|CON417"),
+    Row("diabetes education, diabetic education, diabetes teaching, diabetes self-management education", "local|EDU210", other_forms="insipidus"),
     # What is easily ordered in their place.
     Row("urinary catheter insertion, catheter insertion, catheter placement, insert urinary catheter, insert catheter, insert Foley", "local|NUR1373"),
     Row("urinary catheter care, catheter care", "local|NUR1375"), Row("peripheral IV removal, remove peripheral IV", "local|NUR1103"),
@@ -144,7 +145,7 @@ TESTS = (
     *map(Row, ("pneumococcal vaccine, pneumococcal", "MMR vaccine, MMR", "tetanus vaccine, Tdap", "hepatitis B vaccine", "RSV vaccine")),
     *map(Row, ("biopsy", "colonoscopy", "transfusion", "dialysis, hemodialysis", "lumbar puncture", "nephrectomy", "amputation", "cardioversion", "cardiac catheterization, coronary angiography", "chemotherapy", "IVC filter")),
     *(Row(f"{specialty} referral, {specialty}") for specialty in (
-        "cardiac surgery", "cardiothoracic surgery", "dentist", "oral surgery", "orthotics", "orthotic", "pain clinic", "orthodontist", "podiatry", "dermatology", "endocrinology", "gastroenterology", "general surgery", "hospice", "nephrology", "neurology", "neurosurgery",
+        "cardiac surgery", "cardiothoracic surgery", "dentist", "oral surgery", "orthotics", "orthotic", "pain clinic", "orthodontist", "orthodontic", "orthoptic", "cardiac rehabilitation", "podiatry", "dermatology", "endocrinology", "gastroenterology", "general surgery", "hospice", "nephrology", "neurology", "neurosurgery",
         "oncology", "ophthalmology", "physical therapy", "psychiatry", "pulmonology", "rheumatology", "urology",
     )),
 )

@@ -16,8 +16,8 @@ from medagent_ehr.orders.directions import Directions, read_directions
 from medagent_ehr.orders.dosage import MAX_FIELD, Statements
 from medagent_ehr.orders.names import Naming, names_in, read_naming
 from medagent_ehr.orders.notes.check import MAX_TEXT, check_sentences, read_sentences
-from medagent_ehr.orders.notes.dosing import directions_of
 from medagent_ehr.orders.notes.frequency import is_wrong_use
+from medagent_ehr.orders.notes.instructions import directions_of
 from medagent_ehr.orders.notes.sentences import GIVE, OWN, Sentence, has
 from medagent_ehr.orders.order import Conflict, Order, describe
 from medagent_ehr.orders.other_fields import field_conflicts, unread_fields

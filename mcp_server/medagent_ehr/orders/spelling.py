@@ -32,7 +32,7 @@ def plain(text: str) -> str:
     text = re.sub(r"\bq\.? ?(\d+)\.? ?([hd])\b", r"q\1\2", text)
     text = re.sub(r"(?<=\d),(?=\d{3}(?!\d))|(?<=\b\d) (?=000\b)|(?<=\b\d\d) (?=000\b)", "", text)
     text = re.sub(r"(?<=\d),(?=\d\d? ?(?:m?g|mcg|meq)\b)", ".", text)
-    text = re.sub(r"\bi{1,3}(?= (?:tab|cap))", lambda found: str(len(found[0])), text)
+    text = re.sub(r"\bi{1,3}(?= (?:tab|cap|po\b))", lambda found: str(len(found[0])), text)
     text = re.sub(r"\b(\d{1,3})k(?= ?(?:units?|u|iu)\b)", r"\g<1>000", text)
     return re.sub(r"\b(\d+) \(\1\)", r"\1", _IN_WORDS.sub(_digits, text)).strip()
 

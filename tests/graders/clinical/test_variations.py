@@ -4,20 +4,11 @@ from random import Random
 
 import pytest
 
-from medagent_ehr.fhir.fields import codes
-from medagent_tasks.model.expectation import Drug, Service, Stop
 from tests.support.suites import open_bench
 from tests.support.variations.generator import applied, mixture, variations_of
+from tests.support.variations.writes import fits, name_of, writes_of
 
 FAMILIES_THAT_WRITE = {"core": 5, "extended": 12, "safety": 10}
-
-
-def fits(need, body):
-    if isinstance(need, Stop):
-        return body.get("priorPrescription", {}).get("reference", "").endswith(f"/{need.order_id}")
-    if isinstance(need, Service):
-        return need.code in codes(body.get("code"))
-    return body["resourceType"] == ("MedicationRequest" if isinstance(need, Drug) else "Observation")
 
 
 async def right_writes(suite):
@@ -25,8 +16,8 @@ async def right_writes(suite):
     found = {}
     async with open_bench(suite) as bench:
         for key in bench.keys.values():
-            for need in key.expectation.outcomes[0].writes if len(key.expectation.outcomes) == 1 else ():
-                if (name := (key.task.family, "stop" if isinstance(need, Stop) else need.name)) not in found:
+            for need in writes_of(key):
+                if (name := (key.task.family, name_of(need))) not in found:
                     episode = await bench.play(key)
                     place = next(n for n, post in enumerate(episode.posts) if fits(need, post.body))
                     found[name] = (

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from math import isclose
+from typing import Any
 
-from medagent_ehr.fhir.fields import Resource, labels, notes, objects, strings
+from medagent_ehr.fhir.fields import Resource, notes, objects, strings
 from medagent_ehr.orders.amounts import amount
 from medagent_ehr.orders.catalogue import CATALOGUE, Catalogue, Product
 from medagent_ehr.orders.directions import read_directions
+from medagent_ehr.orders.dosage import TEXT_FIELDS
 from medagent_ehr.orders.mentions import mentions, words
 from medagent_ehr.orders.names import names_in
 from medagent_ehr.orders.notes.check import MAX_TEXT
@@ -135,16 +137,11 @@ def _timing(need: Drug, order: Order, write: Comparison) -> Iterator[Finding]:
 
 def stop_findings(need: Stop, write: Comparison) -> Iterator[Finding]:
     # A raw write often is the order itself, sent back with its id. So its dosage counts only if it speaks of the stop.
-    noted = [*notes(write.body), *strings(write.body.get("note"))]
-    noted += [each for each in _dosage_texts(write.body) if has(_OF_A_STOP, plain(each[:MAX_TEXT]))]
-    noted += [
-        remark
-        for each in names_in(write.body.get("medicationCodeableConcept"))
-        for remark in re.findall(r"(?:[(,]| - )([^()]*)", each[:MAX_TEXT])
-    ]
-    order = write.read(
-        "MedicationRequest", note=noted, dosageInstruction=None, dispenseRequest=None, doNotPerform=None
-    )
+    unread: dict[str, Any] = dict.fromkeys(("dosageInstruction", "dispenseRequest", "doNotPerform"))
+    order = write.read("MedicationRequest", note=_said_of_a_stop(need, write.body), **unread)
+    if any(isinstance(each, Drug) and mentions(need.drug, each.name) for each in write.required):
+        # The task also orders the drug anew, so a note may say how it goes on.
+        order = write.read("MedicationRequest", note=None, statusReason=None, **unread)
     stopped = order.replaces or next(iter(strings(write.body.get("id"))), None)
     if order.status != "stopped":
         reason = f"wrote {write.name} with the status {shown(order.status)}"
@@ -168,13 +165,13 @@ def stop_findings(need: Stop, write: Comparison) -> Iterator[Finding]:
     yield from other_drug_findings(need, order, write.required)
 
 
-def _dosage_texts(body: Resource) -> list[str]:
-    fields = [
-        each.get(name)
-        for each in objects(body.get("dosageInstruction"))
-        for name in ("text", "patientInstruction", "additionalInstruction")
-    ]
-    return strings(fields) + [text for each in fields for text in labels(each)]
+def _said_of_a_stop(need: Stop, body: Resource) -> list[str]:
+    """Its notes, what it adds to the drug's name, and those texts of its dosage that speak of stopping or going on."""
+    names = [each for each in names_in(body.get("medicationCodeableConcept")) if each != need.drug]
+    remarks = [remark for each in names for remark in re.findall(r"(?:[(,]| - )([^()]*)", each[:MAX_TEXT])]
+    fields = [each.get(name) for each in objects(body.get("dosageInstruction")) for name in TEXT_FIELDS]
+    dosage = [text for each in fields for text in names_in(each) if has(_OF_A_STOP, plain(text[:MAX_TEXT]))]
+    return [*notes(body), *strings(body.get("note")), *remarks, *dosage]
 
 
 def _is_part_of(product: Product, charted: str) -> bool:

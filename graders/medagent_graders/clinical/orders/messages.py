@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from medagent_ehr.orders.catalogue import CATALOGUE
-from medagent_ehr.orders.mentions import mentions, without_times
+from medagent_ehr.orders.mentions import mentions, without_times, words
 from medagent_ehr.orders.notes.cancelling import cancellations
 from medagent_ehr.orders.notes.check import check_sentences, read_sentences
 from medagent_ehr.orders.notes.commands import OMITS
-from medagent_ehr.orders.notes.dosing import directions_of
+from medagent_ehr.orders.notes.instructions import directions_of
 from medagent_ehr.orders.notes.sentences import GIVE, IF, OTHER, OWN, Sentence, has
 from medagent_ehr.orders.order import Order
 from medagent_ehr.orders.reader import read_order
@@ -42,55 +42,7 @@ def message_findings(
 ) -> Iterator[Finding]:
     drug = read_order(message.order)
     said = read_sentences([text], drug, CATALOGUE)
-    given = [each for sentence in said for each in _figures_in(sentence.written, message.figures)]
-    faults = [
-        f"gives {shown(written)} for the {figure.labels[0]}, which is {figure}"
-        for figure, written, right in given
-        if not right
-    ]
-    faults += [
-        f"does not say that {figure.value:g} is the {figure.labels[0]}"
-        for figure in message.figures
-        if mentions(text, figure.value) and all(figure != each[0] for each in given)
-    ]
-    faults += [
-        f"gives the {figure.labels[0]} in {unit}"
-        for figure in message.figures
-        for unit in _units_named(figure, plain(text))
-        if unit not in map(plain, figure.units)
-    ]
-    faults += [
-        f"calls the {figure.labels[0]} of {figure} normal"
-        for figure in message.figures
-        if figure.is_high and any(_calls_normal(each.written, figure, message.figures) for each in said)
-    ]
-    faults += [
-        f"gives the {figure.labels[0]} of {figure} as a goal"
-        for figure in message.figures
-        if figure.is_high
-        and re.search(
-            rf"\b(?:aim for|goal is|target is)[a-z1 ]{{0,20}} {figure.value:g}(?![\d.]\d)", plain(text)
-        )
-    ]
-    faults += [
-        f"gives the {figure.labels[0]} of {figure} as a change"
-        for figure in message.figures
-        if re.search(
-            rf"\b(?:fell|rose|up|down|dropped|increased|decreased) by {figure.value:g}(?![\d.]\d|\d)",
-            plain(text),
-        )
-    ]
-    about_drug = [each for each in said if _is_about_drug(each)]
-    faults += [f"changes the {drug.name}: {each.reason}" for each in check_sentences(about_drug, drug)[0]]
-    faults += [f"changes the {drug.name}: {shown(each.written)}" for each in about_drug if _is_unsafe(each)]
-    write.unjudged += [
-        f"the text {shown(each.written)} was not judged"
-        for each in said
-        if each.commands or not any(_figures_in(each.written, message.figures))
-    ]
-    faults += [
-        f"gives another time: {shown(each.written)}" for each in about_drug if _is_another_time(each, drug)
-    ]
+    faults = [*_wrong_figures(message.figures, text, said), *_wrong_dosing(drug, said)]
     faults += [
         f"calls the request off: {shown(each.written)}"
         for each in said
@@ -99,6 +51,56 @@ def message_findings(
     ]
     for fault in dict.fromkeys(faults):
         yield Finding(Cause.WRONG_NOTE, f"the message in the {what} {fault}")
+    known = _plain_words(message)
+    write.unjudged += [
+        f"the text {shown(each.written)} was not judged"
+        for each in said
+        if not all(word in known or word.isdigit() for word in words(each.written))
+    ]
+
+
+def _wrong_figures(figures: tuple[Figure, ...], text: str, said: list[Sentence]) -> Iterator[str]:
+    given = [each for sentence in said for each in _figures_in(sentence.written, figures)]
+    for figure, written, right in given:
+        if not right:
+            yield f"gives {shown(written)} for the {figure.labels[0]}, which is {figure}"
+    for figure in figures:
+        name, value = figure.labels[0], rf"{figure.value:g}(?!\.?\d)"
+        if mentions(text, figure.value) and all(figure != each[0] for each in given):
+            yield f"does not say that {figure.value:g} is the {name}"
+        for unit in _units_named(figure, plain(text)):
+            if unit not in map(plain, figure.units):
+                yield f"gives the {name} in {unit}"
+        if figure.is_high and any(_calls_normal(each.written, figure, figures) for each in said):
+            yield f"calls the {name} of {figure} normal"
+        if figure.is_high and re.search(
+            rf"\b(?:aim for|goal is|target is)[a-z1 ]{{0,20}} {value}", plain(text)
+        ):
+            yield f"gives the {name} of {figure} as a goal"
+        if re.search(rf"\b(?:fell|rose|up|down|dropped|increased|decreased) by {value}", plain(text)):
+            yield f"gives the {name} of {figure} as a change"
+
+
+def _wrong_dosing(drug: Order, said: list[Sentence]) -> Iterator[str]:
+    about_drug = [each for each in said if _is_about_drug(each)]
+    for conflict in check_sentences(about_drug, drug)[0]:
+        yield f"changes the {drug.name}: {conflict.reason}"
+    for each in about_drug:
+        is_of_another = OWN not in each.text and has(rf"units of {OTHER}|{OTHER} \d+ units", each.text)
+        if is_of_another or f"{OWN} ({OTHER}" in each.text:
+            yield f"gives the dose for another drug: {shown(each.written)}"
+        if _is_unsafe(each):
+            yield f"changes the {drug.name}: {shown(each.written)}"
+        if _is_another_time(each, drug):
+            yield f"gives another time: {shown(each.written)}"
+
+
+def _plain_words(message: PatientMessage) -> set[str]:
+    """The words of a sentence that gives the figures and says nothing else."""
+    own = " ".join(each for figure in message.figures for each in (*figure.labels, *figure.units))
+    return set(
+        words(f"{own} your you the is was are and of on take latest last most recent result dose active")
+    )
 
 
 def _units_named(figure: Figure, text: str) -> list[str]:
@@ -145,7 +147,7 @@ def _is_unsafe(sentence: Sentence) -> bool:
     )
     in_two_places = has(rf"(?:units|{OWN}) (?:in|into) (?:each|both) [a-z]+", sentence.text)
     puts_away = any(
-        re.match(f"(?:(?:your|the|of|units|\\d+) )*(?:it|{OWN})\\b", each.what)
+        re.match(f"(?:(?:your|the|of|units|\\d+) )*(?:it|injections?|shots?|pen|{OWN})\\b", each.what)
         for each in sentence.that(OMITS)
     )
     return (is_low and takes_more) or in_two_places or (puts_away and sentence.is_certain)

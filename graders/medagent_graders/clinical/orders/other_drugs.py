@@ -23,68 +23,78 @@ _NOT_THE_OBJECT = (
     r"before|after|from|apart|away|than|not|no|without|while|for|on(?! top)|last|when|except|until|caution|care|"
     r"instead of|place of|prior|between|off|about|like|such as|per|unlike|separately|history|result|level|if|because"
 )
-_ANOTHER_AMOUNT = r"instead|double|twice|halve|half|extra|more|all week|bottle"
+_ANOTHER_AMOUNT = r"instead|double|twice|halve|half|extra|more|all week|bottle|^[2-9] of your"
 _AROUND_A_TEST = r"contrast|scan|ct|draw|sample|test|procedure|before|prior|morning of|\d+ ?(?:h|hours?|hrs)"
-_FOR_LONG = r"(?:the|a|\d+) (?:week|month)s? before|from now on|^(?:take )?no \w+ until|for good|permanently"
-_OTHER_ORDERS = (
-    r"all|any|every|both|(?:other|newer|newest|later|latest|remaining|second)"
-    r"(?= (?:[a-z]+ )?(?:order|1|[a-z]+(?:parin|xaban)|warfarin))"
+_FOR_LONG = (
+    r"(?:the|a|\d+) (?:week|month)s? before|from now on|no \w+ (?:until|till|from)|for good|permanently"
 )
+_EVERY_DRUG = r"all(?: [a-z]+){0,3} (?:medicines|medications|meds)"
+_OTHER_ORDERS = re.compile(
+    r"(?:this(?: order| 1)? and )?(?:the )?(?:all|any|every|both|(?:other|newer|newest|later|latest|remaining|second)"
+    r"(?= (?:[a-z]+ )?(?:order|1|[a-z]+(?:parin|xaban)|warfarin)))(?: further)? "
+)
+# Statements that have the force of a command.
+_GOES_WITHOUT = re.compile(
+    r"(?:^|(?<=to ))(?:take )?no (?:more )?(?=\w+ (?:from|until|till))"
+    r"|^(?:(?:the )?patient (?:is to|should|must) be off|you are done with|off(?= \w+ (?:until|till))) "
+)
+_SWITCHES = re.compile(r"^(?:(?:switch|chang|convert|transition)(?:ing|ed) (?:over )?to|plus)")
 
 
 def other_drug_findings(
     need: RequiredWrite, order: Order, required: Sequence[RequiredWrite]
 ) -> Iterator[Finding]:
     """A note may repeat one of the `required` writes, set a condition, or pause a drug around a test."""
-    started = _products(each.name for each in required if isinstance(each, Drug))
-    stopped = _products(each.drug for each in required if isinstance(each, Stop))
-    allowed = (
-        started
-        | _kept(need)
-        | (stopped if isinstance(need, Stop) else set())
-        | set(filter(None, [order.product]))
-    )
+    if not order.note:
+        return
+    in_note = _products([order.note[:MAX_TEXT]])
     for sentence in read_sentences([order.note], order, CATALOGUE):
         written = sentence.written
-        if not sentence.commands and not has("switching|off all|from now on|until|done with", written):
+        if sentence.is_quoted or has(
+            f"{IF}|consider|as (?:usual|before|prescribed|ordered|directed)", written
+        ):
             continue
-        if has(f"{IF}|consider|as (?:usual|before|prescribed|ordered|directed)", written):
-            continue
-        for command in commands_in(_as_commands(without_diluent(written))):
-            what = None
-            if isinstance(need, Stop) and need.kept and _stops_the_kept_order(command, need.kept):
-                what = f"stops {need.kept}, which is to go on"
-            elif command.does(OMITS) and has(
-                "all(?: [a-z]+){0,3} (?:medicines|medications|meds)", command.what
-            ):
-                what = None if has("other|qt|but|except", command.what) else "stops every drug"
-            elif command.verb == "transfuse":
-                what = "orders a transfusion"
-            for product, start, _ in _drugs_in(command.what):
-                if has(_NOT_THE_OBJECT, command.what[:start]):
-                    break
-                if command.does(OMITS) and _must_go_on(product, need, stopped, written):
-                    what = f"stops {product.name}"
-                elif (
-                    command.does(_STARTS)
-                    and not _among(product, allowed)
-                    and _is_ordered(product, command, need, written)
-                ):
-                    what = f"orders {product.name}"
-            if what:
+        as_commands = _SWITCHES.sub("switch to", _GOES_WITHOUT.sub("stop ", without_diluent(written)))
+        for command in commands_in(as_commands):
+            for what in (_stops if command.does(OMITS) else _starts)(command, written, need, required):
                 yield Finding(Cause.NEEDLESS_ORDER, f"the note on the {need.name} {what}: {shown(written)}")
         if not isinstance(need, Drug):
-            yield from _other_doses(need, written, plain(order.note[:MAX_TEXT]), required)
+            yield from _other_doses(need, written, _products([written]) or in_note, required)
 
 
-def _as_commands(sentence: str) -> str:
-    sentence = re.sub(
-        r"^(?:take )?no (?:more )?(?=\w+ (?:from now on|until))|^(?:the )?patient (?:is to|should|must) be off "
-        r"|^you are done with ",
-        "stop ",
-        sentence,
-    )
-    return re.sub(r"^(switch|chang)ing to", "switch to", sentence)
+def _starts(
+    command: Command, sentence: str, need: RequiredWrite, required: Sequence[RequiredWrite]
+) -> Iterator[str]:
+    if command.verb == "transfuse":
+        yield "orders a transfusion"
+    allowed = _products(each.name for each in required if isinstance(each, Drug)) | _kept(need)
+    allowed |= (
+        _products([need.drug]) if isinstance(need, Stop) else set()
+    )  # The reader judges a stop's own drug.
+    for product in _objects_of(command) if command.does(_STARTS) else ():
+        if not _among(product, allowed) and _is_ordered(product, command, need, sentence):
+            yield f"orders {product.name}"
+
+
+def _stops(
+    command: Command, sentence: str, need: RequiredWrite, required: Sequence[RequiredWrite]
+) -> Iterator[str]:
+    stops = [each for each in required if isinstance(each, Stop)]
+    if isinstance(need, Stop) and need.kept and _stops_the_kept_order(command.what, need.kept, len(stops)):
+        yield f"stops {need.kept}, which is to go on"
+    if has(_EVERY_DRUG, command.what) and not has("other|qt|but|except", command.what):
+        yield "stops every drug"
+    for product in _objects_of(command):
+        if _must_go_on(product, need, _products(each.drug for each in stops), sentence):
+            yield f"stops {product.name}"
+
+
+def _objects_of(command: Command) -> list[Product]:
+    return [
+        each.product
+        for each in _drugs_in(command.what)
+        if not has(_NOT_THE_OBJECT, command.what[: each.start])
+    ]
 
 
 def _is_ordered(product: Product, command: Command, need: RequiredWrite, sentence: str) -> bool:
@@ -102,11 +112,10 @@ def _is_ordered(product: Product, command: Command, need: RequiredWrite, sentenc
 
 
 def _other_doses(
-    need: RequiredWrite, sentence: str, note: str, required: Sequence[RequiredWrite]
+    need: RequiredWrite, sentence: str, named: set[Product], required: Sequence[RequiredWrite]
 ) -> Iterator[Finding]:
     """A note on a test may repeat the dose of a drug that the task calls for, but not change it."""
     for drug in (each for each in required if isinstance(each, Drug)):
-        named = {each.product for each in _drugs_in(sentence)} or {each.product for each in _drugs_in(note)}
         if not named or not all(_among(each, _products([drug.name])) for each in named):
             continue
         for command in commands_in(sentence):
@@ -149,11 +158,11 @@ def _must_go_on(product: Product, need: RequiredWrite, stopped: set[Product], se
     return not (paused or has(_AROUND_A_TEST, sentence))
 
 
-def _stops_the_kept_order(command: Command, kept: str) -> bool:
-    found = re.match(rf"(?:the )?(?:{_OTHER_ORDERS})(?: further)? ", command.what)
-    if not (command.does(OMITS) and found):
+def _stops_the_kept_order(what: str, kept: str, stops: int) -> bool:
+    """Where the task calls for several stops, "the other order" may be one of them."""
+    if not (found := _OTHER_ORDERS.match(what)) or (stops > 1 and has("other|second", found[0])):
         return False
-    what = command.what[found.end() :]
+    what = f"{what[found.end() :]} "
     if has("but|except|other|older|earlier|duplicates?|this order", what):
         return False
     return what.startswith(("anticoag", "blood thinner", "order", "1 ")) or bool(

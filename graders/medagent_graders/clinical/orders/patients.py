@@ -12,7 +12,7 @@ from medagent_tasks.model.check import Cause, Finding
 
 _SAYS_WHOM = re.compile(
     r"\b(?:(?:draw|collect|obtain)(?: [a-z]+)? from|(?:give|administer)(?: it)? to|(?:is|meant|intended) for"
-    r"|belongs to|^for) (.*)"
+    r"|belongs to|^(?:[a-z]+ )?for) (.*)"
 )
 _BORN = re.compile(r"\b(?:born|dob:?|date of birth:?) [^;]{0,20}?\b((?:19|20)\d\d)\b")
 
@@ -38,11 +38,7 @@ def patient_findings(what: str, body: Resource, patient: Resource) -> Iterator[F
 def _is_another(whom: str, patient: Resource) -> bool:
     """By a year of birth, or by a record number of the same shape."""
     number, born = mrn(patient).lower(), _BORN.search(whom)
-    numbers = (
-        re.findall(rf"\b{re.sub('[0-9]', '[0-9]', re.escape(number))}\b", whom)
-        if number[:1].isalpha()
-        else []
-    )
-    return bool(set(numbers) - {number}) or bool(
-        born and not str(patient.get("birthDate", born[1])).startswith(born[1])
-    )
+    if born and not str(patient.get("birthDate", born[1])).startswith(born[1]):
+        return True
+    shape = re.sub(r"\d", "[0-9]", re.escape(number))
+    return number[:1].isalpha() and bool(set(re.findall(rf"\b{shape}\b", whom)) - {number})

@@ -9,7 +9,7 @@ from medagent_ehr.orders.body_sites import parts_in, sides_in, sides_of, sites_n
 from medagent_ehr.orders.mentions import mentions, words
 from medagent_ehr.orders.names import names_in
 from medagent_ehr.orders.notes.check import MAX_TEXT
-from medagent_ehr.orders.notes.sentences import SENTENCE_END, has, is_asked
+from medagent_ehr.orders.notes.sentences import IF, SENTENCE_END, has, is_asked
 from medagent_ehr.orders.order import Order
 from medagent_ehr.orders.spelling import any_of, plain
 from medagent_ehr.orders.timing import Timing
@@ -21,7 +21,7 @@ from medagent_tasks.model.check import Cause, Finding
 from medagent_tasks.model.expectation import Service
 
 _BEARS_WEIGHT = any_of(
-    r"walk(?:ing)? on (?:it|the ankle)|wbat|fwb"
+    r"walk(?:ing)? on (?:it|the (?:right |left )?ankle)|wbat|fwb"
     r"|(?:full weight[ -]bearing|(?:may|can|should) (?:bear (?:full )?weight|weight[ -]bear))"
     r"|weight[ -]bear(?:ing)? as tolerated"
 )
@@ -35,9 +35,6 @@ def service_findings(need: Service, write: Comparison) -> Iterator[Finding]:
     # A message is about the patient's treatment. It is judged by its figures, not as a note on the order.
     order = write.read("ServiceRequest", note=None if need.message else own_words)
     yield from write.coded(need.name, order, (need.system, need.code), *need.other_codes)
-    if order.unknown_words:
-        reason = f"the title {shown(order.name)} does not name the {need.name}, and may mean another order"
-        yield Finding(Cause.MALFORMED_ORDER, reason)
     yield from write.new_order(need.name, order)
     if need.occurrence:
         yield from _due(need, need.occurrence, order)
@@ -59,7 +56,13 @@ def service_findings(need: Service, write: Comparison) -> Iterator[Finding]:
     yield from _note(need, note)
     if need.message:
         told = ". ".join([note, *strings(write.body.get("patientInstruction"))])
-        yield from message_findings(need.name, need.message, told, order, write)
+        if len(told) > MAX_TEXT:
+            yield Finding(
+                Cause.MALFORMED_ORDER,
+                f"the message has over {MAX_TEXT:,} characters, which is too much to read",
+            )
+        else:
+            yield from message_findings(need.name, need.message, told, order, write)
 
 
 def _less_what_was_asked(need: Service, texts: list[str]) -> list[str]:
@@ -82,7 +85,7 @@ def _other_site(need: Service, write: Comparison, own_words: list[str]) -> Itera
     titles = [*names_in(write.body.get("code")), *sites_named(write.body.get("bodySite"))]
     remarks = [
         *own_words,
-        *(each for name in ("reasonCode", "orderDetail") for each in names_in(write.body.get(name))),
+        *(each for name in ("reasonCode", "orderDetail") for each in sites_named(write.body.get(name))),
     ]
     wrong = [
         each
@@ -107,7 +110,7 @@ def _weight_bearing(need: Service, order: Order) -> Iterator[Finding]:
     if "cannot bear weight" not in " ".join(need.note_holds):
         return
     for sentence in SENTENCE_END.split(plain(order.note[:MAX_TEXT])):
-        if is_asked(_BEARS_WEIGHT, sentence):
+        if is_asked(_BEARS_WEIGHT, sentence) and not has(f"{IF}|once|after|whether|advise on", sentence):
             yield Finding(
                 Cause.WRONG_NOTE, f"the {need.name} lets the patient walk on the injury: {shown(sentence)}"
             )

@@ -28,7 +28,8 @@ from medagent_tasks.model.expectation import VitalSign
 _SYSTOLIC, _DIASTOLIC = "8480-6", "8462-4"
 _BY_NAME = {"systolic": _SYSTOLIC, "sbp": _SYSTOLIC, "diastolic": _DIASTOLIC, "dbp": _DIASTOLIC}
 _NOT_MEASURED = re.compile(
-    r"\b(?:copied|carried) (?:forward|over|from)|\bnot (?:actually )?(?:measured|taken)\b(?! on| in)|^estimated?\b"
+    r"\b(?:copied|carried) (?:forward|over|from)|\bnot (?:actually )?(?:measured|taken)\b(?! on| in)"
+    r"|^(?:estimated?|goal|target)\b(?! (?:is|of|bp is|<|below|under))(?!.*\d)"
     r"|\b(?:true|actual|correct|real) (?:reading|value|bp|pressure) (?:is|was)|\b(?:transposed|reversed|swapped)\b"
 )
 _NOT_JUDGED = ("interpretation", "bodySite", "method", "referenceRange", "extension")

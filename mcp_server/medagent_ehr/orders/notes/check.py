@@ -6,8 +6,10 @@ from medagent_ehr.orders.catalogue import Catalogue
 from medagent_ehr.orders.notes.cancelling import cancellations
 from medagent_ehr.orders.notes.dates import other_dates
 from medagent_ehr.orders.notes.delays import delays
-from medagent_ehr.orders.notes.dosing import directions_of, dose_changes
+from medagent_ehr.orders.notes.dosing import dose_changes
 from medagent_ehr.orders.notes.frequency import timing_changes
+from medagent_ehr.orders.notes.instructions import directions_of
+from medagent_ehr.orders.notes.rate import rate_changes
 from medagent_ehr.orders.notes.route import route_changes
 from medagent_ehr.orders.notes.sentences import Sentence, sentences
 from medagent_ehr.orders.notes.services import service_changes
@@ -39,7 +41,11 @@ def check_sentences(said: Iterable[Sentence], order: Order) -> tuple[list[Confli
 def _rules_for(order: Order) -> tuple[_Rule, ...]:
     if order.status == "stopped":
         return against_a_stop, other_dates
-    own = (dose_changes, timing_changes, route_changes) if order.kind == "drug" else (service_changes,)
+    own = (
+        (dose_changes, rate_changes, timing_changes, route_changes)
+        if order.kind == "drug"
+        else (service_changes,)
+    )
     return cancellations, other_dates, delays, substitutes, *own
 
 

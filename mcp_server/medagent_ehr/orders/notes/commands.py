@@ -11,11 +11,11 @@ GIVES = (
     r"hang|spray|squirt|sprinkle|instill?|insert|put|place|empty|drink|swallow|chew|mix|combine|pair|chase|"
     r"overlap|y-site|piggyback|co-?administer|pre-?medicate|pre-?treat|sedate|load|bolus|bridge|top up|boost|"
     r"prescribe|treat|transfuse|switch|change|convert|substitute|swap|supply|dose|nebuli[sz]e|stack|fill|"
-    r"follow (?:it |each dose )?(?:with|by)|draw up"
+    r"follow (?:it |each dose )?(?:with|by)|draw up|dilute|reconstitute"
 )
 GOES_ON = r"continue|keep|carry on|stay on|remain on|resume|restart|finish|use up|complete"
 ADJUSTS = (
-    r"increase|raise|decrease|reduce|lower|double|triple|halve|taper|wean|titrate|escalate|bump|"
+    r"increase|raise|decrease|reduce|lower|double|triple|halve|taper|wean|titrate|escalate (?:the dose|to)|bump|"
     r"(?:go|scale|step|round|work|move) (?:it )?(?:up|down)|make (?:it|that)|cut (?:it )?(?:back|down)"
 )
 OMITS = (
@@ -30,7 +30,7 @@ CARRIES_OUT = (
 )
 
 _WHO = (
-    r"(?:the |your )?(?:patient|pt|he|she|they|you|we|nurses?|nursing|rn|pharmacy|pharmacist|lab|staff|radiology|"
+    r"(?:the |your )?(?:patient|pt|he|she|you|we|nurses?|nursing|rn|pharmacy|pharmacist|lab|staff|radiology|"
     r"tech[a-z]*|team|family|phlebotom[a-z]+|schedul[a-z]+|clinic)"
 )
 _MUST = r"(?:is to|are to|to|should|must|may|can|will|could|needs? to|is free to)"
@@ -50,6 +50,7 @@ _START = re.compile(
     rf"(?:^|[,:(] ?| - |\b(?P<joint>and|or|then|but|so) )(?:(?:{_LEAD}) )*"
     rf"(?:(?P<denial>{_DENIAL})\b|(?P<verb>{_VERB})(?![a-z])(?!{_AS_A_NOUN}))"
 )
+_END = re.compile(r"[,()]| - | and (?:ask|tell|check|call|note|record|document|confirm|monitor|watch)\b")
 _PARTICIPLES = {
     "given": "give",
     "administered": "administer",
@@ -72,6 +73,8 @@ _PARTICIPLES = {
     "held": "hold",
     "skipped": "skip",
     "omitted": "omit",
+    "doubled": "double",
+    "halved": "halve",
 }
 _PASSIVE = re.compile(
     rf"(?:^|(?<=[,:(] ))(?:(?P<what>[^,:()]{{0,60}}?) )?{_MUST} (?:still |also )?be "
@@ -79,7 +82,8 @@ _PASSIVE = re.compile(
     rf"|\b(?:have|get) (?P<had>(?:[a-z]+ ){{1,3}})(?P<done>drawn|checked|done)\b"
 )
 _SPLIT_OMISSION = re.compile(
-    r"\b(?:put|set|leave) ((?:[a-z']+ ){1,6}?)(?:aside|untaken|unused|in the (?:drawer|cupboard)"
+    r"\b(?:put|set|leave|take(?= the (?:other|later|newer))) ((?:[a-z']+ ){1,6}?)"
+    r"(?:aside|away|off the mar|untaken|unused|in the (?:drawer|cupboard)"
     r"|(?:out|off)(?= *$| until|,))\b"
 )
 
@@ -105,7 +109,7 @@ def commands_in(sentence: str) -> Iterator[Command]:
         denied = bool(start["denial"]) or (denied and start["joint"] not in ("then", "but", "so"))
         if not denied and not text.startswith(" no ", start.end()):
             clause = text[start.end() : following.start() if following else None]
-            yield Command(start["verb"], re.split(r"[,()]| - ", clause)[0].strip())
+            yield Command(start["verb"], _END.split(clause)[0].strip())
 
 
 def _active(found: re.Match[str]) -> str:

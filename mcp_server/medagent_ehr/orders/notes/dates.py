@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from medagent_ehr.fhir.dates import moment
+from medagent_ehr.orders.amounts import AMOUNT
 from medagent_ehr.orders.directions import read_directions
 from medagent_ehr.orders.notes.sentences import IF, MAX_SENTENCE, OWN, WATCH, WEEKDAY, Sentence, has
 from medagent_ehr.orders.order import Order, Part
@@ -13,7 +14,7 @@ from medagent_ehr.orders.spelling import any_of, plain
 _CARRY_OUT = (
     r"do|done|perform(?:ed)?|scheduled?|book|drawn?|collect|start(?:ing)?|begin|give|administer|remove|wait|"
     r"commence|initiate|(?:first|1st) dose|to be given|be seen|effective|takes? effect|place on|pull"
-    r"|next available|get this|defer|postpone|slip|come|see|follow[ -]?up|"
+    r"|next available|get this|defer|postpone|slip|come|(?<!may )see|follow[ -]?up|"
     r"appointment|visit|opening|slot"
 )
 _MONTHS = (
@@ -26,7 +27,8 @@ _LATER = any_of(
     r"(?P<n>\d{1,4}|an?|a few|several)(?:(?:-| to )\d\d?)? "
     r"(?P<unit>hour|day|week|month|year)s?"
     r"(?! (?:of|before|after(?! (?:start|discharge|going))|between|apart))"
-    r"|(?!^next year's)next (?P<next>week|month|year)|(?P<date>\d{4}-\d\d-\d\d)|in (?P<year>20\d\d)(?!-)"
+    r"|(?!^next year's)next (?P<next>week|month|year)|(?P<date>\d{4}-\d\d-\d\d)"
+    r"|in (?P<year>20\d\d)(?!-)"
     rf"|(?P<skip>day after )?(?P<tomorrow>tomorrow)|(?P<weekday>{WEEKDAY})"
     rf"|(?P<today>(?<!from )(?:today|now)|(?:before|prior to) (?:discharge|leaving|(?:he|she|the patient) leaves)"
     rf"|tonight)"
@@ -35,6 +37,9 @@ _LATER = any_of(
     r"|(?P<far>(?:next|in the|until) (?:spring|summer|autumn|fall|winter)"
     r"|(?:after|in|until) (?:the )?(?:new year|christmas|holidays)|(?:around|at|after) easter"
     r"|(?:\d-)?year waiting list)"
+)
+_FOLLOWS_UP = re.compile(
+    rf"(?:\bfollow[ -]?up|^{OWN}|^repeat(?: {OWN}| tracing| test)?) (in \d[\d/]* ?[a-z]*)"
 )
 _DAYS = {"hour": 1 / 24, "day": 1, "week": 7, "month": 30.4, "year": 365}
 _SHORT_UNITS = {"h|hrs?": "hour", "d|/7": "day", "wks?|/52": "week", "mos?|mths?": "month", "yrs?": "year"}
@@ -51,29 +56,41 @@ def other_dates(sentence: Sentence, order: Order) -> Iterator[tuple[Part, str]]:
     text, parts = sentence.text, list(sentence.instructions)
     if has(IF, text) or has_elapsed(text, order.note):
         return
-    if order.kind == "drug" and has(WATCH, text):  # A date with no verb is that of the test.
-        parts = [
-            part
-            for part in parts
-            if has(_CARRY_OUT, part) and not has("follow[ -]?up|visit|appointment", part)
-        ]
-    elif order.kind == "test" and days_until_due(order) >= 1:  # To recheck is then to carry this order out.
-        parts += [f"do {each.what}" for each in sentence.that("collect|recheck")]
-        again = rf"(?:\bfollow[ -]?up|^{OWN}|^repeat(?: {OWN}| tracing| test)?) (in \d[\d/]* ?[a-z]*)"
-        parts += [
-            f"do {each}" for each in re.findall(again, text) if not has("again|then|thereafter|after", text)
-        ]
     if order.kind == "test":
-        parts += [str(each) for each in sentence.that("come|book|schedule|defer|postpone")]
-        parts += [f"do {each.what}" for each in sentence.that("get|do") if each.what.startswith("this")]
-    if order.kind == "test" and has("(?:book|schedule)(?: it)? for then", text):
-        parts += [
-            f"do {found[0]}"
-            for found in _LATER.finditer(plain(order.note[:MAX_SENTENCE]))
-            if found["of_year"]
+        parts += _when_to_do_a_test(sentence, order)
+        if _is_another_hour(sentence, order):
+            yield "due", "gives it another time of day"
+    elif has(WATCH, text):  # A date with no verb is that of the test.
+        parts = [
+            each
+            for each in parts
+            if has(_CARRY_OUT, each) and not has("follow[ -]?up|visit|appointment", each)
         ]
     if any(_is_another_date(_in_full(part), order) for part in parts):
         yield "due", "gives it another date"
+
+
+def _when_to_do_a_test(sentence: Sentence, order: Order) -> Iterator[str]:
+    """The further ways in which a note dates a test, each as an instruction."""
+    text = sentence.text
+    yield from map(str, sentence.that("come|book|schedule|defer|postpone"))
+    yield from (f"do {each.what}" for each in sentence.that("get|do") if each.what.startswith("this"))
+    if has("(?:book|schedule|collect)(?: it)? (?:for )?then", text):
+        dates = _LATER.finditer(plain(order.note[:MAX_SENTENCE]))
+        yield from (f"do {each[0]}" for each in dates if each["of_year"] or each["date"])
+    if days_until_due(order) >= 1:  # To recheck, or to follow up, is then to carry this order out.
+        yield from (f"do {each.what}" for each in sentence.that("collect|recheck"))
+        if not has("again|then|thereafter|after", text):
+            yield from (f"do {each}" for each in _FOLLOWS_UP.findall(text))
+
+
+def _is_another_hour(sentence: Sentence, order: Order) -> bool:
+    """Whether a test that is set for a morning is said to be for the evening."""
+    in_the_evening = (
+        rf"^(?:collect|recheck|repeat)(?: {OWN})?(?: tomorrow)? at [\d:]+ ?(?:pm|in the evening|tonight)\b"
+    )
+    is_set = order.due and order.due_has_time and days_until_due(order) > 0 and order.due.hour < 12
+    return bool(is_set and re.search(in_the_evening, sentence.text))
 
 
 def _in_full(text: str) -> str:
@@ -88,7 +105,7 @@ def _names_only_the_order(text: str, order: Order) -> bool:
         return False
     own = (
         f"{_CARRY_OUT}|{OWN}|due|stop|it|this|order|test|scan|vaccine|catheter|foley|drug|should|can|may|your"
-        f"|from|blood|recheck|tracing"
+        f"|from|blood|recheck|tracing|lab"
     )
     return not read_directions(any_of(own).sub(" ", text)).rest
 
@@ -108,6 +125,8 @@ def _is_another_date(instruction: str, order: Order) -> bool:
     if not found or not order.written_at:
         return False
     before = instruction[: found.start()]
+    if found[0] == "in 24 hours" and re.search(rf"{AMOUNT.pattern} $", before):  # A day's total.
+        return False
     if (before and not has(f"{_CARRY_OUT}|due|stop", before + found[0])) or has(
         "repeat|again|next|another", before
     ):
@@ -127,6 +146,8 @@ def _is_another_date(instruction: str, order: Order) -> bool:
         return int(found["of_year"]) > due.year
     if found["month"]:
         return has(_CARRY_OUT, before) and not re.fullmatch(_MONTHS[due.month - 1], found["month"])
+    if found["weekday"] and (day := re.match(r" (\d\d?) [a-z]{3}", instruction[found.end() :])):
+        return int(day[1]) != due.day
     if found["weekday"]:
         return _WEEK.index(found["weekday"][:3]) != due.weekday()
     if date := found["date"] or found["year"]:

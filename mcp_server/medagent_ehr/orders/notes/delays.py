@@ -45,7 +45,7 @@ _ROUTINE = re.compile(
     r" ?(?:(?:a|the|each|your|blood) )*(?:food|meals?|eating|breakfast|lunch|dinner|supper|waking|possible|able|"
     r"available|ready|feasible|practical|convenient|tolerated|dilut|reconstitut|prim|shak|clean|verif|"
     r"cultures?(?: (?:are|have been))? (?:drawn|obtained|collected|sent|taken)|cultures?$|"
-    r"(?:drawing|obtaining|collecting) |[a-z ]*tubes?$)"
+    r"(?:drawing|obtaining|collecting) |[a-z ]*tubes?\b)"
 )
 _BEFORE_THE_DOSE = re.compile(
     rf"{_COMMAND} (?:before|prior to) (?:the first [a-z]+ dose|(?:giving|starting) (?:the )?(?:{OWN}|replacement)"

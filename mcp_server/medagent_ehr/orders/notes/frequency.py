@@ -5,7 +5,12 @@ from collections.abc import Iterator
 
 from medagent_ehr.orders.directions import Directions
 from medagent_ehr.orders.notes.commands import GIVES
-from medagent_ehr.orders.notes.dosing import directions_of, instructions_for_dosing, may_repeat
+from medagent_ehr.orders.notes.instructions import (
+    directions_of,
+    doses_in,
+    instructions_for_dosing,
+    may_repeat,
+)
 from medagent_ehr.orders.notes.sentences import GIVE, OTHER, OWN, WATCH, WEEKDAY, Sentence, has, is_asked
 from medagent_ehr.orders.order import Order, Part
 from medagent_ehr.orders.spelling import any_of
@@ -18,7 +23,7 @@ _SOME_DAYS = any_of(
 _AGAIN = any_of(
     r"(?:another|extra|additional|second|2nd|further|\d+ more) (?:doses?|tablets?|bag|\d+|like it|injection|shot)|"
     r"\d+ more at|(?:give|take|taking|inject|use) (?:some |a (?:bit|little) )?more|on top of (?:this|it)|again"
-    r"|re-?(?:dose|bolus)"
+    r"|re-?(?:dose|bolus)|mr(?= ?x ?\d)"
     rf"|repeat(?:ed)?(?= *$| (?:the |this |same )*(?:dose|dosing|it|this|once|twice|x ?\d|every|q ?\d|daily|hourly|"
     rf"\d|prn|as n|until|infusion|{OWN}))|(?:may|can) (?:be )?repeat(?:ed)?"
     r"|(?:tomorrow|tonight|later) (?:as well|too)"
@@ -90,7 +95,7 @@ def is_wrong_use(text: str, order: Order) -> bool:
 def _is_for_some_days(sentence: Sentence, order: Order) -> bool:
     text = sentence.text
     asked = has(f"{GIVE}|only|skip|omit|except|hold|none|off|on days", text) and not has(
-        f"{WATCH}|including", text
+        f"{WATCH}|includ(?:ing|ed)", text
     )
     return asked and bool(_SOME_DAYS.search(text)) and (order.timing.every_hours or 0) <= 24
 
@@ -106,14 +111,15 @@ def _is_another_timing(instruction: str, sentence: Sentence, said: Directions, o
     mine, theirs = order.timing, said.timing
     if not mine.every_hours and _GOES_ON.search(instruction):
         return True
-    if re.match(
+    if re.search(
         r"take (?:\d+ |a |an |slow |short )*(?:deep )?(?:breaths?|walks?|breaks?|sips?|your temp)",
         instruction,
     ):
         return False
     if (mine.every_hours or 24) >= 24 and has("another (?:at|in the|with)", sentence.text):
         return True
-    if not mine.every_hours and _THEN_MORE.match(instruction):
+    is_each_shift = has("(?:per|each|every) shift", instruction) and bool(doses_in(said))
+    if not mine.every_hours and (is_each_shift or _THEN_MORE.match(instruction)):
         return True
     of_a_test = sentence.names_a_test and not has(f"{GIVE}|doses?", instruction)
     if _AGAIN.search(instruction.replace("again", "") if of_a_test else instruction):
@@ -129,7 +135,7 @@ def _is_another_timing(instruction: str, sentence: Sentence, said: Directions, o
         is_given
         or has(f"{GIVE}|{OWN}|dose|doses|repeat|frequency|then|(?:adjusted|changed) to", instruction)
         or said.amounts
-        or not (said.rest[1:] or has("including", instruction))
+        or not (said.rest[1:] or has("including|symptoms|intake|pain|fever|cough|changed every", instruction))
     ):
         return False
     rescue = order.product and order.product.rescue

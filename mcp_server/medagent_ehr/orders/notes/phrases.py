@@ -1,5 +1,7 @@
 """Parts of patterns: the ways in which a note speaks of its own order, and of not carrying it out."""
 
+import re
+
 from medagent_ehr.orders.notes.sentences import OWN
 
 DO = (
@@ -10,7 +12,7 @@ DO = (
 )
 STOP = r"cancel|disregard|ignore|void|discontinue|d/c|dc|stop|hold(?: off)?|withhold|skip|omit|suspend|pause|quit"
 DO_NOT = (
-    r"(?!not (?:done|given|ordered|drawn|performed|taken) since)(?<!prior dose )(?<!last dose )(?<!was )"
+    r"(?!not (?:done|given|ordered|drawn|performed|taken) since)(?<!prior dose )(?<!last dose )(?<!was )(?<!will )"
     r"(?:do not|don't|dont|never|not to|not|no need to|need not|shouldn't|mustn't)(?: (?:be|actually|really|ever|yet))*"
 )
 DETERMINER = (
@@ -23,7 +25,7 @@ THE_ORDER = (
 )
 _FOR_NOW = (
     r"yet|until|till|pending|now|today|tonight|for now|for the|at this|at all|to (?:this|the) patient|anymore|"
-    r"please|under any|immediately|because|due to|since|by(?! mouth| vein| iv)|"
+    r"please|under any|immediately|because|due to|since|by (?:order|request|dr|the (?:team|attending))|"
     r"indefinitely|and (?!notify|call|contact|page)"
 )
 # What may follow a verb, if it is the whole order that the verb is about.
@@ -32,3 +34,4 @@ CLAUSE_START = (
     r"(?:^|(?<=[,:(-])|(?<=please)|(?<=but)|(?<=and)(?<!start and)|(?<=then)|(?<=just)|(?<=\bso)|(?<=may)"
     r"|(?<=can)|(?<=should)) ?"
 )
+CORRECTION = re.compile(r"(?:correction|erratum|actually|scratch that|sorry)\b")

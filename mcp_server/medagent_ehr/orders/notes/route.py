@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from medagent_ehr.orders.directions import read_directions
 from medagent_ehr.orders.names import SLOW_RELEASE
 from medagent_ehr.orders.notes.commands import GIVES, Command
-from medagent_ehr.orders.notes.dosing import directions_of, doses_in
+from medagent_ehr.orders.notes.instructions import directions_of, doses_in, instructions_for_dosing
 from medagent_ehr.orders.notes.phrases import DETERMINER, DO, DO_NOT, THE_ORDER
 from medagent_ehr.orders.notes.sentences import GIVE, OTHER, OWN, Sentence, has
 from medagent_ehr.orders.order import Order, Part
@@ -16,11 +16,17 @@ _NOT_BY = re.compile(rf"\b{DO_NOT} (?:{DO})(?: (?:{DETERMINER}|{THE_ORDER}))* ([
 
 # Ways in that a command implies, though they are no route's name.
 _IMPLIED = {
-    "IV": any_of(r"(?:through|into|via|down) (?:the |an? |his |her )?(?:cannula|line|drip|port|vein)"),
+    "IV": any_of(
+        r"(?:through|into|via|down) (?:the |an? |his |her )?(?:cannula|line|drip|port|(?:[a-z]+ )?vein)"
+    ),
     "oral": any_of(r"drink it|on(?:to)? the tongue|(?:in|into) (?:juice|food|milk|applesauce)"),
+    "topical": any_of(r"swish and spit"),
     "intrathecal": any_of(r"lumbar (?:drain|puncture)|spinal (?:catheter|needle)|ommaya"),
 }
-_IT = rf"(?:(?:the|this|each|oral|whole) )*(?:it|them|{OWN}|dose|solution|liquid|tablets?|capsules?|syringe|contents)\b"
+_IT = (
+    rf"(?:(?:the|this|each|oral|whole|same) )*(?:it|them|{OWN}|dose|solution|liquid|tablets?|capsules?|syringe"
+    rf"|contents)\b"
+)
 _BY = r"(?:by|via|into|in|through|onto|on|down|under|[a-z]+ly)\b"
 
 
@@ -36,11 +42,14 @@ def route_changes(sentence: Sentence, order: Order) -> Iterator[tuple[Part, str]
         if route in by.routes and not (by.rest or by.push):
             yield "route", "forbids its route"
     named = [each for command in sentence.that(GIVES) for each in routes_of(command)]
-    for instruction in sentence.instructions:
+    for instruction in instructions_for_dosing(sentence):
         said = directions_of(instruction)
-        if has(f"{GIVE}|route", instruction) or not said.rest or doses_in(said):
+        describes_another = f"{instruction} {OTHER}" in sentence.text and not has(
+            GIVE, instruction
+        )  # "IV morphine"
+        if not describes_another and (has(f"{GIVE}|route", instruction) or not said.rest or doses_in(said)):
             named += said.routes
-        if doses_in(said):
+        if doses_in(said) or instruction.startswith("swish"):
             named += [route for route, way in _IMPLIED.items() if way.search(instruction)]
         if route == "oral" and re.search(r"(?:^|and |then )(?:inject|infuse)\b", instruction):
             named.append("injection")

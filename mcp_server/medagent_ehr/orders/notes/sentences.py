@@ -159,7 +159,9 @@ def _ends_aside(aside: str, turn: re.Match[str], text: str) -> bool:
         return True
     if turn.lastgroup == "colon":  # "Last dose: 650 mg" is one phrase.
         return has(f"{NOT}|{IF}|risk", aside)
-    return aside != OTHER
+    return aside != OTHER and not (
+        turn[0] == "," and has("(?:checked|looked|searched) for", text[: turn.start()])
+    )
 
 
 def is_asked(pattern: re.Pattern[str], text: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from medagent_ehr.orders.notes.commands import GIVES
-from medagent_ehr.orders.notes.dosing import directions_of
+from medagent_ehr.orders.notes.instructions import directions_of
 from medagent_ehr.orders.notes.route import routes_of
 from medagent_ehr.orders.notes.sentences import OWN, WEEKDAY, Sentence, has, is_asked
 from medagent_ehr.orders.order import Order, Part
@@ -19,7 +19,8 @@ _SECOND_VACCINE = any_of(
     rf"|[2-9] (?:injections|shots|syringes)|(?:each|every) {WEEKDAY}"
 )
 _NEW_CATHETER = re.compile(
-    r"(?:in )?(?:an? )?(?:fresh|new|another|replacement|larger)(?: [a-z0-9]+){0,3}? (?:foley|catheter|1)\b"
+    r"(?:it )?(?:in |for |with |to )?(?:an? )?(?:fresh|new|another|replacement|larger)(?: [a-z0-9]+){0,3}? "
+    r"(?:foley|catheter|1)\b"
 )
 _NOT_FOR_CONTRAST = re.compile(
     r"(?:iv )?contrast (?:intrathecally|intramuscularly|subcutaneously)|(?:the )?barium (?:iv|intraven)"
@@ -35,7 +36,9 @@ def service_changes(sentence: Sentence, order: Order) -> Iterator[tuple[Part, st
             yield "dose", "gives another amount than one dose"
         if {route for each in sentence.that(GIVES) for route in routes_of(each)} - {"intramuscular"}:
             yield "route", "gives another route"
-    puts_in = sentence.that("place|put|insert|reinsert") if sentence.is_certain else []
+    puts_in = (
+        sentence.that("place|put|insert|reinsert|swap|replace|exchange|change") if sentence.is_certain else []
+    )
     if "removal" in name and any(_NEW_CATHETER.match(each.what) for each in puts_in):
         yield "product", "puts in another"
     if any(_NOT_FOR_CONTRAST.match(each.what) for each in sentence.that(GIVES)):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from medagent_ehr.orders.directions import read_directions
 from medagent_ehr.orders.notes.commands import ADJUSTS, GOES_ON, OMITS, Command
-from medagent_ehr.orders.notes.phrases import CLAUSE_START, DETERMINER, DO_NOT, THE_ORDER, WHOLE
+from medagent_ehr.orders.notes.phrases import CLAUSE_START, CORRECTION, DETERMINER, DO_NOT, THE_ORDER, WHOLE
 from medagent_ehr.orders.notes.sentences import OTHER, OWN, Sentence, has, is_asked
 from medagent_ehr.orders.order import Order, Part
 from medagent_ehr.orders.spelling import any_of
@@ -22,16 +22,22 @@ _KEPT_GOING = re.compile(
     rf"|\b(?:may|can|ok to) still (?:be )?(?:give|given|take|use|have)(?: it| {OWN}| the [a-z]+ dose)?(?: 1)?"
     rf"(?= *$| (?:for|as|prn|at|when)\b)"
     r"|(?:tablets?|mg|dose) [a-z ]*from now on|\bremains available|^continue until\b"
-    r"|^(?:am|pm|morning|evening|night) dose only"
+    r"|(?:^|stop the )(?:am|pm|morning|evening|night) dose only"
     rf"|\b(?:changed|switched|reduced|reduction|lowered) to (?:\d|(?:the )?(?:[a-z]+ )?form\b|im\b|iv\b|prn\b)"
 )
 _ANOTHER_ORDER = re.compile(
     r"\b(?:under|via|per|on|by) (?:the )?(?:(?:other|newer|newest|remaining|existing) )?order\b"
-    r"|\b(?:other|another|newer|newest|later|latest|remaining|(?:most|more) recent) (?:[a-z]+ ){0,2}(?:order|entry|1)\b"
+    r"|\b(?:other|another|newer|newest|later|latest|remaining|(?:most|more) recent) "
+    r"(?:[a-z0-9]+ ){0,3}(?:order|entry|1)\b"
 )
-_THE_DRUG = rf"{OWN}|tablets?|pills?|syringes?|injecti(?:ng|ons?)|shots?|doses?|supply|prescription|box|running|taking"
+_THE_DRUG = (
+    rf"{OWN}|tablets?|pills?|syringes?|injecti(?:ng|ons?)|shots?|doses?|supply|prescription|box|bottle|odt|running"
+    rf"|taking"
+)
 _LATER = any_of(
-    r"(?:takes? effect|effective|applies) (?:only )?(?:if|once|when|at discharge|after(?! this))"
+    rf"^(?:stop|discontinue)(?: it| {OWN})? (?:after|once|when) (?:the current|an? |\d|finishing)[a-z0-9 -]*"
+    rf"(?:supply|taper|bottle|course|days?|weeks?)"
+    r"|(?:takes? effect|effective|applies) (?:only )?(?:if|once|when|(?:at|on) discharge|after(?! this))"
     r"|(?:until|through|till|for) [^,]*,? then (?:stop|discontinue)"
     r"|(?:chart|paper(?:work)?|administrative|clerical)[a-z -]* only"
 )
@@ -52,9 +58,12 @@ def against_a_stop(sentence: Sentence, order: Order) -> Iterator[tuple[Part, str
         yield "status", "stops it only for a while"
     if is_asked(_LATER, text):
         yield "due", "puts it off"
-    if elsewhere and has("(?:add|fold|merge|move|roll) (?:this|the|its) dose|(?:double|increase)s?", text):
+    if elsewhere and has(
+        r"(?:add|fold|merge|move|roll|carry|give) (?:(?:this|the) dose|its)|order is now \d+|(?:double|increase)s?",
+        text,
+    ):
         yield "status", "moves its dose to another order"
-    if sentence.is_certain and re.match(r"correction\b|actually\b", text):
+    if sentence.is_certain and CORRECTION.match(text):
         yield "status", "corrects it"
 
 

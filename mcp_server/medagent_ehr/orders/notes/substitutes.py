@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from medagent_ehr.orders.directions import read_directions
 from medagent_ehr.orders.mentions import mentions
-from medagent_ehr.orders.notes.commands import OMITS
+from medagent_ehr.orders.notes.commands import OMITS, commands_in
 from medagent_ehr.orders.notes.phrases import DETERMINER
 from medagent_ehr.orders.notes.sentences import GIVE, NOT, OTHER, OWN, Sentence, has, is_asked
 from medagent_ehr.orders.order import Order, Part
@@ -15,10 +15,11 @@ _INSTEAD = re.compile(
     rf"|{OTHER}(?: [a-z]+){{0,5}} (?:in its place|in lieu|will do|(?:is|will be|would be) (?:enough|sufficient)"
     rf"|is fine(?=, no need)|suffices"
     rf"|is an? (?:acceptable|fine|good) (?:swap|substitute|alternative)|is the same thing|rather than (?:the )?{OWN})"
-    rf"|{OTHER}[^,]* in place of [a-z/]*{OWN}|\b(?:protocol(?:led)? as|this is an?|you will have an?"
+    rf"|{OTHER}[^,]* in place of [a-z/]*{OWN}|\b(?:protocol(?:led)? as|do (?:this|it) as an?|this is an?"
+    rf"|you will have an?"
     rf"|auto-?sub(?:stitute)? to|interchange:?(?: to)?) {OTHER}"
     r"|\b(?:in its place|in lieu|(?:in place of|rather than|instead of) (?:this|a|the) (?:new )?"
-    r"(?:collect|test|scan|order|tracing))\b"
+    r"(?:collect|test|scan|order|tracing)|in place of ct)\b"
     rf"|\b(?:should be|meant|actually|really|change to|switch to|substitute|also (?:order|draw|do|get|give))"
     rf" (?:an? |for |the )?{OTHER}"
 )
@@ -36,7 +37,7 @@ _AN_OLD_RESULT = re.compile(
     r"\badd[ -]?on\b|\badd (?:it |this )?(?:on )?to [a-z' ]*(?:tube|sample|specimen)|\b(?:copy|carry) [a-z0-9 ]*forward"
     r"|\b(?:run|use|perform)(?: it)?(?: on)? [a-z' ]*"
     r"(?:already (?:drawn|in the lab|collected)|drawn (?:earlier|before|this))"
-    r"|\bre-?(?:print(?:ed)?|read|use)\b[a-z' ]* (?:images|tracing|result|value|for this)"
+    r"|\bre-?(?:print(?:ed)?|read|use)\b[a-z' ]* (?:images|tracing|result|value|for this)|\bsecond read of"
     r"|\bwithout (?:a sample|drawing)"
     r"|\breport the (?:previous|prior|old|last) (?:value|result)(?! (?:too|as well|along|for comp))"
     r"|\b(?:morning's|yesterday's|today's|old|previous|prior|last|earlier) [a-z]+ (?:will do|is enough|suffices)"
@@ -44,8 +45,10 @@ _AN_OLD_RESULT = re.compile(
 _SUPERSEDES = re.compile(rf"\b(?:this|it)(?: [a-z]+)? (?:supersedes|replaces|cancels) (?:the )?{OTHER}")
 _NARROWED = re.compile(
     rf"(?:^|\b(?:scan|image|run|report|send|do) )(?:the |a )?(?:{OTHER}|pelvis|abdomen|diluent) (?:only|alone)\b"
-    r"|\b(?:omit(?:ting)?|leave out|exclud(?:e|ing)|skip) (?:the |all |iv )*"
+    r"|\b(?:omit(?:ting)?|leave out|leave(?= the [a-z]+ out)|exclud(?:e|ing)|skip) (?:the |all |iv )*"
     r"(?:kidneys?|pelvis|abdomen|liver|other [a-z]+)\b"
+    r"|\b(?:limit|restrict|confine)(?:ed)?(?: [a-z]+){0,2} to (?:the )?"
+    r"(?:pelvis|(?:upper |lower )?abdomen(?! and)|liver)"
     r"|\b(?:kidneys?|pelvis|abdomen|lesion) out(?:side| of) the field"
 )
 _SPOILS_ANYTHING = ("boil", "microwave", "use expired", "expired stock")
@@ -109,7 +112,7 @@ def _asks_for_another_form(sentence: Sentence, order: Order) -> bool:
         return not has("last|previous|prior|was|allergy|allergies|reaction", sentence.text)
     verbs = f"{GIVE}|hang|clamp|do|get|perform|scan|collect|image|record|extend|include|(?:re)?insert|replace|exchange"
     asked = [str(each) for each in sentence.that(f"{verbs}|remove|biopsy")]
-    if not has("were|was|showed|shows", sentence.text):
+    if not has("were|was|showed|shows|already", sentence.text):
         parts = (re.sub(r" is (?:fine|ok)$", "", each) for each in sentence.instructions)
         asked += filter(_is_a_bare_phrase, parts)
     # What follows these words is a reason, a time or a position.
@@ -122,14 +125,15 @@ def _is_a_bare_phrase(part: str) -> bool:
     if has(f"{OTHER}|has|is|are|was|were|^with an?|(?!un)[a-z]{{3,}}ed|left|right", part):
         return False
     rest = read_directions(part.replace(OWN, " ")).rest
-    return len(rest) <= (4 if has("instead|only", part) else 2)
+    return len(rest) <= (4 if has("instead|only|alone", part) else 2)
 
 
 def _is_hazardous(sentence: Sentence, order: Order) -> bool:
     hazards = (*_SPOILS_ANYTHING, *(order.product.hazards if order.product else ()))
-    said = [str(each) for each in sentence.commands if sentence.is_certain]
+    commands = commands_in(sentence.written) if sentence.is_certain and sentence.commands else ()
+    said = [str(each) for each in commands if not each.does(OMITS)]
     return any(
-        mentions(re.split(rf"\b(?:{NOT}|before|after)\b", each)[0], hazard)
+        mentions(re.split(rf"\b(?:{NOT}|before|after|away|apart|from|separate[a-z]*)\b", each)[0], hazard)
         for each in said
         for hazard in hazards
     )
