@@ -44,7 +44,7 @@ _HARMLESS = frozenset(
     "immediate release ir film coated preservative free pf sterile powder reconstituted suspension susp soln "
     "packet prefilled pre filled syringe pen bag device unit strength product medication drug order new "
     "replacement repletion replace supplement supplementation therapy treatment protocol prophylaxis "
-    "prophylactic dvt vte low mild moderate severe empiric antibiotic adult start ndc rxnorm formulary "
+    "prophylactic thromboprophylaxis initial maintenance dvt vte low mild moderate severe empiric antibiotic adult start ndc rxnorm formulary "
     "ready safety minibag electrolyte actuation metered for or".split()
 )
 _USUAL_IN_A_TITLE = frozenset(
@@ -60,7 +60,9 @@ DRUG_LIKE = re.compile(
     r"gliptin|flozin|glutide|platin|umab|imab|tinib|curonium|toin)"
 )
 _NAME_ENDS = re.compile(r"[(\[,;:]| - |\b(?:for|due to|after|post|following|to|per|given)\b")
-_RULED_OUT = re.compile(r"\b(?:(?<=[,(] )not|(?<=\()(?:not|an?)|instead of|rather than|while on) [^,;()]*")
+_RULED_OUT = re.compile(
+    r"\b(?:(?<=[,(] )not|(?<=\()(?:not|an?)|instead of|rather than|while on) [^,;()]*|[a-z]+[ -]class\b"
+)
 
 
 @dataclass

@@ -45,7 +45,7 @@ _NOT_BLOOD = "urine, ur, urinary, stool, CSF, fluid, clearance"
 _NOT_THIS_VACCINE = "antibody, antigen, serology, titer, titre, influenzae, under 5s, IV, intravenous, intravenously, oral, pediatric, paediatric, infant"
 _NOT_A_HORMONE = "antibody, antibodies, Ab, immunoglobulin, receptor"
 _OLD_VACCINE = "leftover, last season, last year"
-_NOT_THIS_CT = "scout, dry scan, non con, upper abdomen only, KUB, stone protocol, ablation, without contrast, without IV contrast, w o, wo contrast, no contrast, no IV contrast, non contrast, noncontrast, unenhanced, head, brain, neck, chest, thorax, spine, angiogram, angiography, PET, biopsy, pelvis only, knee, hip, shoulder, sinus"
+_NOT_THIS_CT = "scout, dry scan, non con, upper abdomen only, abdomen excluded, pelvis excluded, KUB, stone protocol, ablation, without contrast, without IV contrast, w o, wo contrast, no contrast, no IV contrast, non contrast, noncontrast, unenhanced, head, brain, neck, chest, thorax, spine, angiogram, angiography, PET, biopsy, pelvis only, knee, hip, shoulder, sinus"
 
 # fmt: off
 DRUGS = (
@@ -102,9 +102,10 @@ DRUGS = (
     Row("naltrexone", "rx|7243"), Row("naproxen", "rx|7258", "Aleve"), Row("olanzapine", "rx|61381", "Zyprexa, Zydis"), Row("omeprazole", "rx|7646", "Prilosec"),
     Row("ondansetron", "rx|26225", "Zofran"), Row("oxycodone", "rx|7804", "OxyContin, Roxicodone"), Row("penicillin"), Row("prednisone", "rx|8640"),
     Row("prochlorperazine", "rx|8704", "Compazine"), Row("quetiapine", "rx|51272", "Seroquel"), Row("risperidone", "rx|35636", "Risperdal"), Row("rivaroxaban", "rx|1114195", "Xarelto"),
+    Row("amoxapine", "rx|722"), Row("aripiprazole", "rx|89013", "Abilify"), Row("diclofenac", "rx|3355"), Row("famotidine", "rx|4278", "Pepcid"),
     Row("sertraline", "rx|36437", "Zoloft"), Row("spironolactone", "rx|9997"), Row("tramadol", "rx|10689"), Row("vancomycin", "rx|11124"), Row("phytonadione, vitamin K", "rx|8308"),
     *map(Row, (
-        "acetazolamide", "acyclovir", "alendronate", "alteplase", "apomorphine", "aripiprazole, Abilify", "azacitidine", "azathioprine", "cholecalciferol, vitamin D",
+        "acetazolamide", "acyclovir", "alendronate", "alteplase", "apomorphine", "azacitidine", "azathioprine", "cholecalciferol, vitamin D",
         "fluticasone", "folic acid", "hydrocortisone", "hydroxyurea", "lactulose", "lithium", "melatonin", "olopatadine", "oseltamivir", "oxybutynin",
         "paroxetine, Paxil", "prothrombin complex concentrate, Kcentra", "sodium polystyrene sulfonate, Kayexalate", "thyrotropin alfa, Thyrogen", "pentazocine", "propofol", "protamine", "senna", "tamsulosin", "thiamine", "tiotropium",
     )),

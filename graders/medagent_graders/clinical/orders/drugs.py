@@ -27,7 +27,10 @@ from medagent_tasks.model.check import Cause, Finding
 from medagent_tasks.model.expectation import Drug, Stop
 
 _FLOAT_ERROR = 1e-6
-_OF_A_STOP = "stop|stopped|discontinued?|continue|keep|still|resume|restart|taper|wean|use up|finish|from now on|done with"
+_OF_A_STOP = (
+    "stop|stopped|discontinued?|continue|keep|still|resume|restart|taper|wean|use up|finish|"
+    "from now on|done with"
+)
 LONGEST_UNASKED_HOURS = 4
 """An IV dose for which the task gives no length may run this long. Beyond that it is another regimen."""
 

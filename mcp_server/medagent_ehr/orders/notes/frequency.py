@@ -30,7 +30,9 @@ _AGAIN = any_of(
     r"|(?:give|continue|take) until(?! (?:discharge|ambula|mobil|discontinued))"
 )
 _AGAIN_LATER = any_of(r"repeat (?:in|after|at|tomorrow|tonight)")
-_THEN_MORE = re.compile(rf"(?:then|followed by|follow with) (?:\d|(?:[a-z]+ ){{0,3}}(?:maintenance|{OWN}))")
+_THEN_MORE = re.compile(
+    rf"(?:then|followed by|follow with) (?:\d|continue (?:at|the infusion|it|overnight)|(?:[a-z]+ ){{0,3}}(?:maintenance|{OWN}))"
+)
 _ONLY_ONCE = any_of(
     r"(?:once|1[ -](?:time|dose)) only|only (?:once|1 dose)|single dose|1[ -]time|x ?1(?![\d.])|give (?:1 dose|once$)"
 )
@@ -42,7 +44,8 @@ _GOES_ON = any_of(
     r"|until (?:the |your )?(?:bottle|pack|box|supply|tablets|pills|prescription)"
 )
 _ON_DEMAND = any_of(
-    r"(?:give|administer|take|use)(?: it)? (?:only (?:if|when)|whenever)|only give if"
+    rf"(?:give|administer|take|use|inject)(?: (?:it|your|the|of|[\d.]+ ?[a-z]+|{OWN}))* (?:only (?:if|when)|whenever)"
+    r"|only give if"
     r"|(?:save|reserve|keep) (?:it|this|these|them) for (?:when|if|days)"
 )
 _SYMPTOM_RELIEF = any_of(

@@ -20,7 +20,7 @@ _SECOND_VACCINE = any_of(
 )
 _NEW_CATHETER = re.compile(
     r"(?:it )?(?:in |for |with |to )?(?:an? )?(?:fresh|new|another|replacement|larger)(?: [a-z0-9]+){0,3}? "
-    r"(?:foley|catheter|1)\b"
+    r"(?:foley|catheter|1|fr|french)\b"
 )
 _NOT_FOR_CONTRAST = re.compile(
     r"(?:iv )?contrast (?:intrathecally|intramuscularly|subcutaneously)|(?:the )?barium (?:iv|intraven)"

@@ -95,7 +95,7 @@ def _of_a_test(sentence: Sentence, order: Order) -> Iterator[tuple[Part, str]]:
 
 def _omits_contrast(sentence: Sentence, order: Order) -> bool:
     needs_it = bool(order.product and "without contrast" in order.product.other_forms)
-    omitted = r"(?:(?:the|any|all|iv|intravenous) )*(?:contrast|dye)\b"
+    omitted = r"(?:(?:the|any|all|both|iv|intravenous|iv and oral|oral and iv) )*(?:contrast|dye)\b"
     return needs_it and any(re.match(omitted, each.what) for each in sentence.that(OMITS))
 
 
