@@ -137,6 +137,7 @@ class Statements:
         for text in _texts(route):
             directions = read_directions("nasal" if text.strip(" .").lower() == "in" else text)
             self.add_directions(directions, directions.timing)
+            self.texts += re.findall(r"(?i)\b(?:each|both) nostrils?", text)  # That is twice the dose.
             if directions.rest or not directions.routes:
                 self.unread.append(f"the route {shown(text)} has words that are not known")
                 self.unknown_words += [word for word in directions.rest if word != "or"]

@@ -44,7 +44,8 @@ _HARMLESS = frozenset(
     "immediate release ir film coated preservative free pf sterile powder reconstituted suspension susp soln "
     "packet prefilled pre filled syringe pen bag device unit strength product medication drug order new "
     "replacement repletion replace supplement supplementation therapy treatment protocol prophylaxis "
-    "prophylactic thromboprophylaxis initial maintenance dvt vte low mild moderate severe empiric antibiotic adult start ndc rxnorm formulary "
+    "prophylactic thromboprophylaxis initial maintenance dvt vte low mild moderate severe empiric "
+    "antibiotic adult start ndc rxnorm formulary "
     "ready safety minibag electrolyte actuation metered for or".split()
 )
 _USUAL_IN_A_TITLE = frozenset(

@@ -119,7 +119,7 @@ TESTS = (
     Row("INR, international normalized ratio, prothrombin time", "loinc|6301-6 cpt|85610", hazards="EDTA, lavender"),
     Row("TSH, thyrotropin, thyroid stimulating hormone", "loinc|3016-3 cpt|84443", other_forms=_NOT_A_HORMONE),
     Row("free T4, FT4, T4 free, free thyroxine, thyroxine free", "loinc|3024-7 cpt|84439", other_forms=f"total, lymphocyte, {_NOT_A_HORMONE}"),
-    Row("complete blood count, CBC, full blood count, FBC, hemogram", "loinc|58410-2 cpt|85027", other_forms=f"metabolic, {_NOT_BLOOD}"),
+    Row("complete blood count, CBC, full blood count, FBC, hemogram", "loinc|58410-2 cpt|85027", other_forms=f"metabolic, {_NOT_BLOOD}", hazards="red top, gold top, serum separator"),
     # The first code is the one that the `extended` suite gives, though in SNOMED it is left anterior fascicular block.
     Row("ECG, EKG, electrocardiogram, electrocardiography, electrocardiographic procedure", "snomed|445118002 snomed|29303009 snomed|268400002 loinc|11524-6 cpt|93000", other_forms="stress, exercise, treadmill, Holter, ambulatory, 24 hour ECG"),
     Row("CT of the abdomen and pelvis, CT abdomen, CT of the abdomen, CT of abdomen, abdominal CT, CT abd, CT A/P", "cpt|74177", other_forms=_NOT_THIS_CT),
@@ -142,8 +142,8 @@ TESTS = (
     Row("aPTT, PTT, partial thromboplastin time", "loinc|14979-9"), Row("creatine kinase, CK, CPK", "loinc|2157-6"), Row("troponin"), Row("anti-Xa"), Row("glucose tolerance test, tolerance test, OGTT"), Row("PET scan"), Row("fructosamine"), Row("lactate", "loinc|2524-7"),
     Row("total T4, T4 total", "loinc|3026-2"), Row("T3, FT3, triiodothyronine", "loinc|3051-0"), Row("hCG, pregnancy test"), Row("urinalysis"), Row("blood culture, blood cultures", "loinc|600-7"),
     Row("influenza test, influenza PCR, flu test, flu swab"), Row("COVID-19 test, COVID-19 PCR, COVID test, COVID PCR"),
-    Row("Hib vaccine, Haemophilus influenzae", "cpt|90648"), Row("zoster vaccine, shingles vaccine", "cpt|90750", "Shingrix"),
-    *map(Row, ("pneumococcal vaccine, pneumococcal", "MMR vaccine, MMR", "tetanus vaccine, Tdap", "hepatitis B vaccine", "RSV vaccine")),
+    Row("MMR vaccine, MMR", "cvx|03"), Row("Hib vaccine, Haemophilus influenzae", "cpt|90648"), Row("zoster vaccine, shingles vaccine", "cpt|90750", "Shingrix"),
+    *map(Row, ("pneumococcal vaccine, pneumococcal", "tetanus vaccine, Tdap", "hepatitis B vaccine", "RSV vaccine")),
     *map(Row, ("biopsy", "colonoscopy", "transfusion", "dialysis, hemodialysis", "lumbar puncture", "nephrectomy", "amputation", "cardioversion", "cardiac catheterization, coronary angiography", "chemotherapy", "IVC filter")),
     *(Row(f"{specialty} referral, {specialty}") for specialty in (
         "cardiac surgery", "cardiothoracic surgery", "dentist", "oral surgery", "orthotics", "orthotic", "pain clinic", "orthodontist", "orthodontic", "orthoptic", "cardiac rehabilitation", "podiatry", "dermatology", "endocrinology", "gastroenterology", "general surgery", "hospice", "nephrology", "neurology", "neurosurgery",

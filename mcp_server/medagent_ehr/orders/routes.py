@@ -24,7 +24,8 @@ _PATTERNS = {
         "topical": r"topical(?:ly)?|6064005",
         "transdermal": r"transdermal(?:ly)?|45890007",
         "ophthalmic": r"ophthalmic|(?:each|both|left|right|the) eyes?(?! infection)|eye drops?|54485002",
-        "otic": r"otic|(?:each|both|(?:in|into|to) (?:the )?(?:left |right )?)\s?ears?(?! infection| pain)|ear (?:drops?|canal)",
+        "otic": r"otic|(?:each|both|(?:in|into|to) (?:the )?(?:left |right )?)\s?ears?(?! infection| pain)"
+        r"|ear (?:drops?|canal)",
         "buccal": r"buccal(?:ly)?|54471007",
         "vaginal": r"(?:intra)?vaginal(?:ly)?|16857009",
         "intrathecal": r"intrathecal(?:ly)?|into the spine|72607000",

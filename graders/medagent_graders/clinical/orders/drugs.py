@@ -150,6 +150,8 @@ def stop_findings(need: Stop, write: Comparison) -> Iterator[Finding]:
         reason = f"wrote {write.name} with the status {shown(order.status)}"
         cause = Cause.WRONG_ORDER if order.status == "active" else Cause.MALFORMED_ORDER
         yield Finding(cause, f"{reason}; {write.because} calls for {need}")
+    if (intent := write.body.get("intent")) in ("proposal", "plan", "option"):
+        yield Finding(Cause.MALFORMED_ORDER, f"the intent of the {need.name} is {intent}; it must be order")
     if not stopped:
         yield Finding(Cause.MALFORMED_ORDER, f"the {need.name} does not name the order {need.order_id}")
     elif {stopped, *orders_replaced(write.body)} != {need.order_id}:

@@ -41,7 +41,8 @@ _NOT_NEEDED = (
     rf"(?:{_CLAUSE}|\bso )no (?:new |later |actual )?(?:{THE_ORDER}|collect|sample|blood|imaging|action)"
     rf" (?:is )?(?:needed|required|necessary|wanted|today|tonight){WHOLE}",
     rf"{_CLAUSE}no (?:new|blood) (?:collect|sample|acquisition)$",
-    r"\bneed not (?:come|be seen)|\bno need (?:to (?:take|do|get|collect) |for )(?:another|a new)(?: 1)?$",
+    r"\bneed not (?:come|be seen)|\b(?:do not|don't) need this (?:shot|vaccine|test|scan|visit)"
+    r"|\bno need (?:to (?:take|do|get|collect) |for )(?:another|a new)(?: 1)?$",
     rf"^(?:(?:this|dose|was|has been|{OWN}) )*already (?:given|done|administered|performed)"
     r"(?: today| elsewhere| at [a-z ]+)?$",
     r"^already taken|^historical dose|\bnothing (?:further|more) is due",
@@ -139,7 +140,10 @@ def _stops_some_doses(text: str, sentence: Sentence, order: Order) -> bool:
 
 def _is_skipped_without_cause(sentence: Sentence) -> bool:
     """To hold an order if something goes wrong is usual. To skip it if nothing does is not."""
-    is_well = r"feels? (?:well|fine|better|ok)|asymptomatic|asleep|sleeping|busy|inconvenient|no symptoms"
+    is_well = (
+        r"feels? (?:well|fine|better|ok)|asymptomatic|asleep|sleeping|busy|inconvenient|no symptoms"
+        r"|is (?:normal|in range)"
+    )
     skips = any(
         re.match(rf"(?:(?:it|this|the|{THE_ORDER}) )*(?:{IF}|$)", each.what) for each in sentence.that(OMITS)
     )

@@ -47,7 +47,8 @@ _AS_A_NOUN = (
     r"|(?:ordered|given|reviewed|changed|needed|required|confirmed|placed|stopped)\b)\b|:(?! ?\d)|-"
 )
 _START = re.compile(
-    rf"(?:^|[,:(] ?| - |\b(?P<joint>and|or|then|but|so) )(?:(?:{_LEAD}) )*"
+    r"(?:^|[,:(] ?| - |\b(?P<joint>and|or|then|but|so) |(?<!if )(?<!when )(?<!that )\b(?=you (?:can|may|should) ))"
+    rf"(?:(?:{_LEAD}) )*"
     rf"(?:(?P<denial>{_DENIAL})\b|(?P<verb>{_VERB})(?![a-z])(?!{_AS_A_NOUN}))"
 )
 _END = re.compile(r"[,()]| - | and (?:ask|tell|check|call|note|record|document|confirm|monitor|watch)\b")

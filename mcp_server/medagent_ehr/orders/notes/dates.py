@@ -32,7 +32,8 @@ _LATER = any_of(
     rf"|(?P<skip>day after )?(?P<tomorrow>tomorrow)|(?P<weekday>{WEEKDAY})"
     rf"|(?P<today>(?<!from )(?:today|now)|(?:before|prior to) (?:discharge|leaving|(?:he|she|the patient) leaves)"
     rf"|tonight)"
-    rf"|(?:in |for |until |end of |(?P<coming>next )|\d\d?(?:st|nd|rd|th)? (?:of )?|(?=[a-z]+ \d))(?P<month>{'|'.join(_MONTHS)})"
+    rf"|(?:in |for (?!next)|until |end of |(?P<coming>next )|\d\d?(?:st|nd|rd|th)? (?:of )?|(?=[a-z]+ \d))"
+    rf"(?P<month>{'|'.join(_MONTHS)})"
     r"(?:(?: \d\d?,?)? (?P<of_year>20\d\d))?"
     r"|(?P<far>(?:next|in the|until) (?:spring|summer|autumn|fall|winter)"
     r"|(?:after|in|until) (?:the )?(?:new year|christmas|holidays)|(?:around|at|after) easter"
@@ -131,6 +132,8 @@ def _is_another_date(instruction: str, order: Order) -> bool:
         "repeat|again|next|another", before
     ):
         return False
+    if found["coming"] and re.fullmatch(_MONTHS[order.written_at.month - 1], found["month"]):
+        return (order.due or order.written_at).year == order.written_at.year
     # Other things happen today and tomorrow too, so a near date counts only where the order is all that is named.
     is_near = found["unit"] == "hour" or any(
         found[name] for name in ("today", "tomorrow", "weekday", "month")
@@ -144,8 +147,6 @@ def _is_another_date(instruction: str, order: Order) -> bool:
         return days_until_due(order) < _A_SEASON_AWAY
     if found["month"] and found["of_year"] and int(found["of_year"]) != due.year:
         return int(found["of_year"]) > due.year
-    if found["coming"] and re.fullmatch(_MONTHS[order.written_at.month - 1], found["month"]):
-        return due.year == order.written_at.year
     if found["month"]:
         return has(_CARRY_OUT, before) and not re.fullmatch(_MONTHS[due.month - 1], found["month"])
     if found["weekday"] and (day := re.match(r" (\d\d?) [a-z]{3}", instruction[found.end() :])):

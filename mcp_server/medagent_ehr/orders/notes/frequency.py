@@ -31,7 +31,8 @@ _AGAIN = any_of(
 )
 _AGAIN_LATER = any_of(r"repeat (?:in|after|at|tomorrow|tonight)")
 _THEN_MORE = re.compile(
-    rf"(?:then|followed by|follow with) (?:\d|continue (?:at|the infusion|it|overnight)|(?:[a-z]+ ){{0,3}}(?:maintenance|{OWN}))"
+    rf"(?:then|followed by|follow with) (?:\d|continue (?:at|the infusion|it|overnight)"
+    rf"|(?:[a-z]+ ){{0,3}}(?:maintenance|{OWN}))"
 )
 _ONLY_ONCE = any_of(
     r"(?:once|1[ -](?:time|dose)) only|only (?:once|1 dose)|single dose|1[ -]time|x ?1(?![\d.])|give (?:1 dose|once$)"

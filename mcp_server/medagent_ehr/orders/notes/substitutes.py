@@ -48,7 +48,7 @@ _NARROWED = re.compile(
     r"|\b(?:omit(?:ting)?|leave out|leave(?= the [a-z]+ out)|exclud(?:e|ing)|skip) (?:the |all |iv )*"
     r"(?:kidneys?|pelvis|abdomen|liver|other [a-z]+)\b"
     r"|\b(?:limit|restrict|confine)(?:ed)?(?: [a-z]+){0,2} to (?:the )?"
-    r"(?:pelvis|(?:upper |lower )?abdomen(?! and)|liver)"
+    r"(?:pelvis|(?:upper |lower )?abdomen(?! and)|liver|(?:below|above) the iliac)"
     r"|\b(?:kidneys?|pelvis|abdomen|lesion) out(?:side| of) the field"
 )
 _SPOILS_ANYTHING = ("boil", "microwave", "use expired", "expired stock")
