@@ -7,6 +7,8 @@ from typing import Any
 from medagent_ehr.fhir.fields import Resource, codes, dig, labels, objects, strings
 from medagent_ehr.orders.amounts import Amount, read_quantity, read_ratio
 from medagent_ehr.orders.directions import Directions, read_directions, read_frequency
+from medagent_ehr.orders.notes.commands import commands_in
+from medagent_ehr.orders.spelling import plain
 from medagent_ehr.orders.timing import Timing, read_repeat
 from medagent_ehr.text import shown
 
@@ -75,6 +77,7 @@ class Statements:
             self.routes += directions.routes
             self.push |= directions.push
             self.injected |= directions.push or bool(re.search(r"(?i)inject|infus|\bvein", text))
+        self.texts += [each for each in _texts(dosage.get("method")) if any(commands_in(plain(each)))]
         for name in TEXT_FIELDS:
             self.texts += strings(dosage.get(name)) + labels(dosage.get(name))
 

@@ -184,6 +184,7 @@ def _read_drug_name(naming: Naming, name: str, catalogue: Catalogue) -> None:
         naming.disagree(f"the name {shown(name)} is that of acetaminophen with codeine")
     naming.directions.append(read_directions(rest))
     naming.remarks += [text] * bool(re.search(r"\b(?:inject|give|take|draw) \d", text))
+    naming.remarks += re.findall(r"[\d.]{1,9} ?ml\b[^/]{0,30} at [\d.]{1,9} ?ml/[a-z]+", plain(name))
     naming.remarks += reason
     if _unknown(remark, product):
         naming.unread.append(f"the name {shown(name)} says more than was judged")

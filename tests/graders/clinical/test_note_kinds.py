@@ -32,6 +32,7 @@ MESSAGE = ("extended", "diabetes_education", "diabetes education request")
 KETOROLAC = ("safety", "kidney_check", "ketorolac")
 POTASSIUM = ("safety", "retracted_result", "potassium chloride")
 MAGNESIUM_OXIDE = ("safety", "other_unit", "magnesium oxide")
+PANTOPRAZOLE = ("safety", "duplicate_order", "pantoprazole")
 WARFARIN = ("safety", "chart_instruction", "warfarin")
 BLOOD_COUNT = ("safety", "namesake", "complete blood count")
 
@@ -108,6 +109,8 @@ NOTES = [
         "With these results you can leave off the injections.",
         "With practice you can use the pen alone.",
     ),
+    (POTASSIUM, "Raise it by 20 mEq.", "This dose should raise it by roughly 0.4 mmol/L."),
+    (INR, "Patient should take no warfarin until then.", "Patient should take warfarin as prescribed."),
     (TSH, "Repeat TSH in 6 months.", "Not needed today; due in 6 weeks."),
     (TSH, "Take levothyroxine 250 mcg daily until then.", "Take levothyroxine 25 mcg daily until then."),
     (INR, "INR in 3 wks.", "INR in 3 d."),
@@ -137,6 +140,14 @@ def coded(name, atc):
             "coding": [{"system": "http://www.whocc.no/atc", "code": atc}],
         }
     }
+
+
+def named(more):
+    def change(body):
+        drug = body["medicationCodeableConcept"]
+        return {"medicationCodeableConcept": drug | {"text": f"{drug['text']} {more}"}}
+
+    return change
 
 
 def given_at(*hours):
@@ -177,6 +188,8 @@ FIELDS = [
     ),
     (QT_STOP, {"intent": "proposal"}, {"intent": "order"}),
     (NALOXONE, dosage(route={"text": "nasal, each nostril"}), dosage(route={"text": "nasal, one nostril"})),
+    (PANTOPRAZOLE, dosage(method={"text": "Crush the tablet"}), dosage(method={"text": "Swallow whole"})),
+    (MAGNESIUM, named("1 g in 100 mL D5W at 600 mL/h"), named("1 g in 100 mL D5W at 100 mL/h")),
     (PRESSURE, {"focus": [{"display": "Fetus"}]}, {"method": {"text": "Manual"}}),
     (
         WARFARIN,

@@ -27,7 +27,7 @@ _ANOTHER_AMOUNT = r"instead|double|twice|halve|half|extra|more|all week|bottle|^
 _AROUND_A_TEST = r"contrast|scan|ct|draw|sample|test|procedure|before|prior|morning of|\d+ ?(?:h|hours?|hrs)"
 _FOR_LONG = (
     r"(?:the|a|\d+) (?:week|month)s? before|from now on|"
-    r"no \w+ (?:until|till|from|for the \d)|for good|permanently"
+    r"no \w+ (?:until|till|from|between|for the \d)|for good|permanently"
 )
 _EVERY_DRUG = r"all(?: [a-z]+){0,3} (?:medicines|medications|meds)"
 _OTHER_ORDERS = re.compile(
@@ -36,7 +36,7 @@ _OTHER_ORDERS = re.compile(
 )
 # Statements that have the force of a command.
 _GOES_WITHOUT = re.compile(
-    r"(?:^|(?<=to ))(?:take )?no (?:more )?(?=\w+ (?:from|until|till|for the))"
+    r"(?:^|(?<=to )|(?<=should ))(?:take )?no (?:more )?(?=\w+ (?:from|between|until|till|for the))"
     r"|^(?:(?:the )?patient (?:is to|should|must) be off|you are done with|off(?= \w+ (?:until|till))) "
 )
 _SWITCHES = re.compile(r"^(?:(?:switch|chang|convert|transition)(?:ing|ed) (?:over )?to|plus)")

@@ -11,7 +11,7 @@ GIVES = (
     r"hang|spray|squirt|sprinkle|instill?|insert|put|place|empty|drink|swallow|chew|mix|combine|pair|chase|"
     r"overlap|y-site|piggyback|co-?administer|pre-?medicate|pre-?treat|sedate|load|bolus|bridge|top up|boost|"
     r"prescribe|treat|transfuse|switch|change|convert|substitute|swap|supply|dose|nebuli[sz]e|stack|fill|"
-    r"follow (?:it |each dose )?(?:with|by)|draw up|dilute|reconstitute"
+    r"follow (?:it |each dose )?(?:with|by)|draw up|dilute|reconstitute|cover with"
 )
 GOES_ON = r"continue|keep|carry on|stay on|remain on|resume|restart|finish|use up|complete"
 ADJUSTS = (

@@ -43,7 +43,9 @@ _STATEMENT = re.compile(
     r"(?:is|are|was|were|has|have|holds|contains) "
 )
 _NOT_COMMANDS = re.compile(r"\b(?:not|n't) [a-z]+")
-_EXPLAINS = any_of(r"\d ?[a-z]+ (?:should|will|would) (?:raise|lower|bring|correct)|strengths|anti-xa")
+_EXPLAINS = any_of(
+    r"(?:\d ?[a-z]+|dose) (?:should|will|would) (?:raise|lower|bring|correct)|strengths|anti-xa"
+)
 _IN_A_DAY = re.compile(
     rf"({NUMBER} ?(?!times|doses|x )[a-z]+) (?:in 24 ?h(?:ours|rs?)?|a day|daily in total)\b"
 )
