@@ -61,8 +61,9 @@ def _findings(
         yield Finding(Cause.MALFORMED_ORDER, f"the {need.name} must be a {kind} sent to {kind}; {sent}")
         if not isinstance(body, dict):
             return
-    if patient:
-        yield from patient_findings(need.name, body, patient)
+    if not patient:
+        raise ValueError(f"The task calls for {need}, but its Expectation names no patient.")
+    yield from patient_findings(need.name, body, patient)
     match need:
         case Drug():
             yield from drug_findings(need, write)

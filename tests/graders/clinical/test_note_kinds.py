@@ -10,6 +10,7 @@ import pytest
 from medagent_ehr.orders.notes.commands import commands_in
 from medagent_graders.clinical.orders.comparison import Comparison
 from medagent_graders.clinical.orders.drugs import stop_findings
+from medagent_graders.clinical.writes import write_checks
 from medagent_tasks.model.expectation import Dose, Drug, Stop
 from tests.support.suites import open_bench
 from tests.support.variations.writes import right_write, verdict_with
@@ -240,6 +241,13 @@ async def test_what_no_rule_covers_passes_and_is_listed(write, change, listed):
 async def test_a_message_that_is_too_long_to_read_is_malformed():
     [verdict] = await verdicts(MESSAGE, noting("Bring your meter. " * 1200))
     assert verdict.cause == "malformed_order"
+
+
+async def test_a_write_is_never_judged_without_its_patient():
+    async with open_bench("safety") as bench:
+        key, episode, _ = await right_write(bench, *WARFARIN[1:])
+    with pytest.raises(ValueError, match="names no patient"):
+        write_checks(key.expectation.outcomes[0], episode.posts, None, key.task.time)
 
 
 def test_a_stop_may_say_how_the_drug_goes_on_if_the_task_orders_it_anew():
