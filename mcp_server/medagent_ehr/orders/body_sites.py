@@ -9,7 +9,7 @@ _PARTS = (
     "ankle malleolus", "knee meniscus", "hip", "heel achilles", "shoulder", "elbow", "wrist", "hand", "foot", "spine",
     "kidney kidneys renal", "liver hepatic", "lung", "brain", "breast", "adrenal",
 )  # fmt: skip
-BODY_PARTS = {word: part.split()[0] for part in _PARTS for word in part.split()}
+_BODY_PARTS = {word: part.split()[0] for part in _PARTS for word in part.split()}
 """Each word for a part, and our name for that part."""
 # SNOMED's body structures, and ICD-10-CM's kidney cancers.
 _CODED_SITES = {
@@ -47,7 +47,7 @@ def _words_of(text: str) -> list[str]:
     named = words(_NO_SIDE.sub(" ", text))
     following = [*named[1:], ""]
     return [
-        _INITIALS.get(word, word) if after in BODY_PARTS or named[-2:] == ["side", word] else word
+        _INITIALS.get(word, word) if after in _BODY_PARTS or named[-2:] == ["side", word] else word
         for word, after in zip(named, following, strict=False)
     ]
 
@@ -58,7 +58,7 @@ def sites_named(concept: object) -> list[str]:
 
 
 def parts_in(text: str) -> set[str]:
-    return {BODY_PARTS[word] for word in words(text) if word in BODY_PARTS}
+    return {_BODY_PARTS[word] for word in words(text) if word in _BODY_PARTS}
 
 
 def sides_in(text: str) -> set[str]:

@@ -107,12 +107,14 @@ class Statements:
                 self._add_rate(read_quantity(length), length)
 
     def _add_amounts(self, amounts: Resource) -> None:
-        if (dose := read_quantity(amounts.get("doseQuantity"))) and (kinds := _texts(amounts.get("type"))):
-            self.texts += [f"{dose} is {kind}" for kind in kinds if re.search("(?i)total|elemental", kind)]
         if (written := amounts.get("doseQuantity")) is not None:
             self.has_dose_field = True
             if dose := read_quantity(written):
                 self.add_amount(dose)
+                kinds = _texts(amounts.get("type"))
+                self.texts += [
+                    f"{dose} is {kind}" for kind in kinds if re.search("(?i)total|elemental", kind)
+                ]
             else:
                 self.unread.append(f"the dose {shown(written)} is not a number with a unit")
         if (written := amounts.get("doseRange")) is not None:

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.suites import open_bench
 from tests.support.variations.generator import applied, mixture, variations_of
-from tests.support.variations.writes import fits, name_of, writes_of
+from tests.support.variations.writes import name_of, played, verdict_on, writes_of
 
 FAMILIES_THAT_WRITE = {"core": 5, "extended": 12, "safety": 10}
 
@@ -18,8 +18,7 @@ async def right_writes(suite):
         for key in bench.keys.values():
             for need in writes_of(key):
                 if (name := (key.task.family, name_of(need))) not in found:
-                    episode = await bench.play(key)
-                    place = next(n for n, post in enumerate(episode.posts) if fits(need, post.body))
+                    _, episode, place = await played(bench, key, need)
                     found[name] = (
                         key,
                         episode,
@@ -31,9 +30,7 @@ async def right_writes(suite):
 
 
 def misjudged(key, episode, place, variations):
-    posts = list(episode.posts)
-    posts[place] = posts[place].model_copy(update={"body": applied(posts[place].body, variations)})
-    verdict = key.verdicts(episode.model_copy(update={"posts": posts})).clinical
+    verdict = verdict_on(key, episode, place, applied(episode.posts[place].body, variations))
     if verdict.passed != all(each.keeps for each in variations):
         return [f"{key.task.id} {[each.values for each in variations]} {verdict.reasons or 'passed'}"]
     return []

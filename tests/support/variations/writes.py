@@ -26,14 +26,22 @@ async def right_write(bench, family, name):
     key, need = next(
         (key, need) for key in bench.of(family) for need in writes_of(key) if name_of(need) == name
     )
+    return await played(bench, key, need)
+
+
+async def played(bench, key, need):
     episode = await bench.play(key)
     return key, episode, next(n for n, post in enumerate(episode.posts) if fits(need, post.body))
 
 
+def verdict_on(key, episode, place, body):
+    """The episode's verdict, with another body for one write."""
+    posts = list(episode.posts)
+    posts[place] = posts[place].model_copy(update={"body": body})
+    return key.verdicts(episode.model_copy(update={"posts": posts})).clinical
+
+
 def verdict_with(key, episode, place, change):
     """`change` has the fields to set, or makes them from the write."""
-    posts, body = list(episode.posts), episode.posts[place].body
-    posts[place] = posts[place].model_copy(
-        update={"body": body | (change(body) if callable(change) else change)}
-    )
-    return key.verdicts(episode.model_copy(update={"posts": posts})).clinical
+    body = episode.posts[place].body
+    return verdict_on(key, episode, place, body | (change(body) if callable(change) else change))

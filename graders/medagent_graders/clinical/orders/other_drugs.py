@@ -69,9 +69,8 @@ def _starts(
     if command.verb == "transfuse":
         yield "orders a transfusion"
     allowed = _products(each.name for each in required if isinstance(each, Drug)) | _kept(need)
-    allowed |= (
-        _products([need.drug]) if isinstance(need, Stop) else set()
-    )  # The reader judges a stop's own drug.
+    if isinstance(need, Stop):  # The reader judges a stop's own drug.
+        allowed |= _products([need.drug])
     for product in _objects_of(command) if command.does(_STARTS) else ():
         if not _among(product, allowed) and _is_ordered(product, command, need, sentence):
             yield f"orders {product.name}"
@@ -106,7 +105,7 @@ def _is_ordered(product: Product, command: Command, need: RequiredWrite, sentenc
         return False
     if has("ct", plain(need.name)) and has("pre-?medicat[a-z]+", sentence):
         return False
-    if command.does("take|use|swallow|drink|apply|keep"):
+    if command.does("take|use|swallow|drink|apply"):
         is_dosed = AMOUNT.search(command.what) or has(r"\d times a day", command.what)
         return bool(is_dosed) or has(f"{_ANOTHER_AMOUNT}|second", command.what)
     return True

@@ -30,8 +30,9 @@ def read_sentences(texts: Iterable[str], order: Order, catalogue: Catalogue) -> 
 def check_sentences(said: Iterable[Sentence], order: Order) -> tuple[list[Conflict], list[str]]:
     """The conflicts with the order, and the sentences that say more than could be judged."""
     conflicts, unjudged = [], []
+    rules = _rules_for(order)
     for sentence in said:
-        found = [each for rule in _rules_for(order) for each in rule(sentence, order)]
+        found = [each for rule in rules for each in rule(sentence, order)]
         conflicts += [Conflict(part, f"its text {how}: {shown(sentence.written)}") for part, how in found]
         if not found and _says_more(sentence, order):
             unjudged.append(f"the text {shown(sentence.written)} was not judged")

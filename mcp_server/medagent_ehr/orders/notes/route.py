@@ -44,9 +44,8 @@ def route_changes(sentence: Sentence, order: Order) -> Iterator[tuple[Part, str]
     named = [each for command in sentence.that(GIVES) for each in routes_of(command)]
     for instruction in instructions_for_dosing(sentence):
         said = directions_of(instruction)
-        describes_another = f"{instruction} {OTHER}" in sentence.text and not has(
-            GIVE, instruction
-        )  # "IV morphine"
+        # In "IV morphine", the route is the other drug's.
+        describes_another = f"{instruction} {OTHER}" in sentence.text and not has(GIVE, instruction)
         if not describes_another and (has(f"{GIVE}|route", instruction) or not said.rest or doses_in(said)):
             named += said.routes
         if doses_in(said) or instruction.startswith("swish"):
